@@ -156,20 +156,19 @@ struct LockingCallback {
   Flag ran;
 };
 
-// This deadlock is real, and has no rescue: the hard timeout ends it. No kernel is running meanwhile.
+// This deadlock is real, so only a kill ends it. No kernel is running meanwhile.
 HAZARD(host_function, lock_held_across_sync,
        "A sync returns although its caller holds a lock that a queued host function needs.",
        {.clauses = {"HOSTFN-3"},
         .reports = {"callback-lock-order"},
         .remedy = "host_function.lock_released_before_sync",
         .advice = "Hold no lock across a CUDA call if a host function takes that lock.",
-        .risk = Risk::killed_client,
-        .timeout = 1s}) {
+        .risk = Risk::killed_client}) {
   const Stream stream;
   const LockingCallback callback;
   const std::scoped_lock lock(*callback.mutex);
   const PointUnderTest point("cudaStreamSynchronize, behind a host function that wants the caller's lock",
-                             500ms);
+                             patience(), Rescue::impossible);
   callback.enqueue(stream);
   CUDA_CHECK(cudaStreamSynchronize(stream));
   EXPECT_EQ(callback.ran.value(), 1U);

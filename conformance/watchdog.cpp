@@ -29,8 +29,8 @@ void await_work(const Stream& stream, Seconds work) {
   check(status, "cudaStreamQuery");
 }
 
-void work_in_slices(Seconds slice) {
-  const auto slices = static_cast<unsigned>(std::lround(long_work() / slice));
+void work_in_slices(Seconds work, Seconds slice) {
+  const auto slices = static_cast<unsigned>(std::lround(work / slice));
   const Stream stream;
   const Flag done;
   for (unsigned launched = 0; launched < slices; ++launched) {
@@ -49,12 +49,13 @@ HAZARD(watchdog, long_kernel, "One kernel runs for longer than a display watchdo
         .needs = {reachable_limit},
         .risk = Risk::watchdog_trip,
         .timeout = 40s}) {
-  work_in_slices(long_work());
+  work_in_slices(long_work(), long_work());
 }
 
 GUARANTEE(watchdog, sliced_kernel, "The same work ends when it is split into launches of 50 ms.",
           {.clauses = {"FP-4"}, .needs = {reachable_limit}, .timeout = 40s}) {
-  work_in_slices(50ms);
+  // With no limit to stay under, the 120th slice shows no more than the tenth.
+  work_in_slices(has_watchdog() ? long_work() : 500ms, 50ms);
 }
 
 enum class Between : std::uint8_t { nothing, wait };

@@ -8,7 +8,7 @@ namespace headway {
 
 bool Injection::concerns(const Scenario& scenario) const {
   return (concerns_every_guarantee && scenario.kind == Kind::guarantee) || shows.contains(scenario.name) ||
-         std::ranges::any_of(scenarios, [&](const auto& glob) { return glob_matches(glob, scenario.name); });
+         any_glob_matches(scenarios, scenario.name);
 }
 
 bool Injection::breaks_any_of(const std::vector<std::string>& cited) const {
@@ -62,8 +62,7 @@ std::vector<Injection> select_injections(const std::vector<Injection>& all,
   }
   std::vector<Injection> selected = all;
   std::erase_if(selected, [&](const Injection& injection) {
-    return !globs.empty() &&
-           std::ranges::none_of(globs, [&](const auto& glob) { return glob_matches(glob, injection.name); });
+    return !globs.empty() && !any_glob_matches(globs, injection.name);
   });
   return selected;
 }

@@ -11,8 +11,6 @@
 namespace headway {
 namespace {
 
-double to_milliseconds_precision(Seconds span) { return std::round(span.count() * 1000) / 1000; }
-
 Expectation expectation_from(const Json& json) {
   return {.outcomes = required<std::vector<Outcome>>(json, "outcomes"),
           .evidence = required<Evidence>(json, "evidence"),

@@ -107,9 +107,8 @@ std::vector<Scenario> Catalog::select(const std::vector<std::string>& globs) con
     throw InputError(unknown_name("scenario", glob, candidates));
   }
   std::vector<Scenario> selected;
-  std::ranges::copy_if(scenarios_, std::back_inserter(selected), [&](const Scenario& scenario) {
-    return std::ranges::any_of(globs, [&](const auto& glob) { return glob_matches(glob, scenario.name); });
-  });
+  std::ranges::copy_if(scenarios_, std::back_inserter(selected),
+                       [&](const Scenario& scenario) { return any_glob_matches(globs, scenario.name); });
   return selected;
 }
 

@@ -13,7 +13,10 @@ std::string shortened(const std::string& text) { return text.substr(0, 1000); }
 Json fields(const Started& /*event*/) { return {{"event", "started"}}; }
 Json fields(const Step& step) { return {{"event", "step"}, {"what", shortened(step.what)}}; }
 Json fields(const Entered& point) {
-  return {{"event", "entered"}, {"where", shortened(point.where)}, {"patience", point.patience.count()}};
+  return {{"event", "entered"},
+          {"where", shortened(point.where)},
+          {"patience", point.patience.count()},
+          {"beyond_rescue", point.beyond_rescue}};
 }
 Json fields(const Left& /*event*/) { return {{"event", "left"}}; }
 Json fields(const Finding& finding) {
@@ -35,7 +38,10 @@ std::optional<Any> from_fields(const Json& json) {
   const std::string type = text("event");
   if (type == "started") return Started{};
   if (type == "step") return Step{text("what")};
-  if (type == "entered") return Entered{text("where"), Seconds(required<double>(json, "patience"))};
+  if (type == "entered") {
+    return Entered{text("where"), Seconds(required<double>(json, "patience")),
+                   defaulted<bool>(json, "beyond_rescue")};
+  }
   if (type == "left") return Left{};
   if (type == "finding") return Finding{required<Outcome>(json, "outcome"), text("where")};
   if (type == "measured") return Measured{text("name"), {required<double>(json, "value"), text("unit")}};

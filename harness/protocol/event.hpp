@@ -26,6 +26,7 @@ struct Step {
 struct Entered {
   std::string where;
   Seconds patience{};
+  bool beyond_rescue = false;  ///< Only a kill can end a hang here, so it comes when the patience runs out.
 
   bool operator==(const Entered&) const = default;
 };

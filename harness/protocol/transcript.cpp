@@ -34,7 +34,7 @@ void Transcript::take(const event::Any& any, Clock::time_point now) {
     step_ = step->what;
   } else if (const auto* point = std::get_if<event::Entered>(&any)) {
     if (points_.size() == most_points) points_.erase(points_.begin());
-    points_.push_back({point->where, point->patience, now});
+    points_.push_back({point->where, point->patience, point->beyond_rescue, now});
   } else if (std::holds_alternative<event::Left>(any)) {
     if (!points_.empty()) points_.pop_back();
   } else if (const auto* finding = std::get_if<event::Finding>(&any)) {
@@ -47,6 +47,13 @@ void Transcript::take(const event::Any& any, Clock::time_point now) {
   } else if (std::holds_alternative<event::Finished>(any)) {
     finished_ = true;
   }
+}
+
+Clock::time_point Transcript::deadline(Clock::time_point timeout) const {
+  if (points_.empty()) return timeout;
+  const Point& point = points_.back();
+  if (!point.beyond_rescue || point.patience >= timeout - point.entered) return timeout;
+  return point.entered + std::chrono::ceil<Clock::duration>(point.patience);
 }
 
 std::string Transcript::position() const {

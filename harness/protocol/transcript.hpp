@@ -20,6 +20,9 @@ class Transcript {
 
   [[nodiscard]] bool started() const { return started_; }
 
+  /// When the worker is to be killed: at `timeout`, or sooner if it hangs beyond rescue.
+  [[nodiscard]] Clock::time_point deadline(Clock::time_point timeout) const;
+
   /// `deadline` is when the worker was killed, if it was.
   [[nodiscard]] Observation conclude(const Execution& execution, Clock::time_point deadline) const;
 
@@ -27,6 +30,7 @@ class Transcript {
   struct Point {
     std::string where;
     Seconds patience{};
+    bool beyond_rescue = false;
     Clock::time_point entered;
   };
 

@@ -79,12 +79,14 @@ Observation observe(const std::filesystem::path& worker, const Scenario& scenari
       timeouts.scenario.value_or(scenario.timeout) + (scenario.soaks ? stress.soak : Seconds::zero());
   Transcript transcript;
   auto deadline = from_now(timeouts.startup);
+  auto times_out = deadline;
   const auto listen = [&](std::string_view bytes) -> std::optional<Seconds> {
     const bool had_started = transcript.started();
     transcript.feed(bytes, Clock::now());
-    if (had_started || !transcript.started()) return std::nullopt;
-    deadline = from_now(timeout);
-    return timeout;
+    if (!transcript.started()) return std::nullopt;
+    if (!had_started) times_out = from_now(timeout);
+    deadline = transcript.deadline(times_out);
+    return deadline - Clock::now();
   };
   Command command{worker, {"--run", scenario.name}, scenario.environment};
   // Sharding meant for other programs would leave the worker nothing to run, and no flag turns it off.

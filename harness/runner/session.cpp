@@ -234,8 +234,9 @@ Observation Session::observe_under_injection(Scenario scenario) {
 
 std::optional<Ailment> Session::ailment_after(const Observation& seen) const {
   if (!seen.killed && !is_breakdown(seen.outcome) && seen.outcome != Outcome::watchdog) return std::nullopt;
-  // A driver that is held is never started afresh, which could hide a fault or keep it from clearing.
-  if (settings_.holder) settings_.holder->release();
+  // A driver that is held is never started afresh, which could hide a fault or keep it from clearing. A hang
+  // that the scenario foresaw is no sign of one.
+  if (settings_.holder && seen.outcome != Outcome::hang) settings_.holder->release();
   auto ailment = check_health(suite_.probe, settings_.timeouts, settings_.device);
   if (!ailment || seen.outcome != Outcome::watchdog) return ailment;
   // A watchdog resets the driver, and it turns callers away until that is done.

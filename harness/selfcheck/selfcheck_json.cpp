@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "harness/selfcheck/selfcheck.hpp"
 #include "harness/support/json.hpp"
 
@@ -21,7 +19,7 @@ Json trial_to_json(const Selfcheck& check, const Trial& trial) {
   }
   json["inconclusive"] = found.inconclusive;
   json["errors"] = found.errors;
-  json["seconds"] = std::round(trial.seconds.count() * 1000) / 1000;
+  json["seconds"] = to_milliseconds_precision(trial.seconds);
   json.update(trial.injection);
   Json& seen = json["seen"] = Json::object();
   for (const auto& [name, sighting] : trial.seen)
@@ -64,7 +62,7 @@ void to_json(Json& json, const Selfcheck& check) {
           {"platform", check.platform},
           {"full", check.full},
           {"complete", check.not_run.empty() && check.stopped_after.empty()},
-          {"seconds", std::round(check.seconds().count() * 1000) / 1000},
+          {"seconds", to_milliseconds_precision(check.seconds())},
           {"stopped_after", null_if_empty(check.stopped_after)},
           {"not_run", check.not_run},
           {"never_failed", check.never_failed()},

@@ -89,6 +89,11 @@ bool glob_matches(std::string_view pattern, std::string_view text) {
   return pattern.find_first_not_of('*', next) == std::string_view::npos;
 }
 
+bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view text) {
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) { return glob_matches(pattern, text); });
+}
+
 bool is_glob(std::string_view pattern) {
   // find_first_of would make a call for each letter.
   return pattern.find('*') != std::string_view::npos || pattern.find('?') != std::string_view::npos;

@@ -19,6 +19,7 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 
 /// `*` stands for any run of characters and `?` for any one.
 bool glob_matches(std::string_view pattern, std::string_view text);
+bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view text);
 bool is_glob(std::string_view pattern);
 
 /// "unknown key 'outcom'; did you mean 'outcome'?"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 
 namespace headway {
 
@@ -13,5 +14,7 @@ inline Clock::time_point from_now(Seconds span) {
 }
 
 inline Seconds since(Clock::time_point start) { return Clock::now() - start; }
+
+inline double to_milliseconds_precision(Seconds span) { return std::round(span.count() * 1000) / 1000; }
 
 }  // namespace headway

@@ -54,8 +54,8 @@ void assume(bool came_about, std::string_view otherwise) {
   if (!came_about) conclude(Outcome::inconclusive, std::string(otherwise));
 }
 
-PointUnderTest::PointUnderTest(std::string where, Seconds patience) {
-  send(event::Entered{std::move(where), patience});
+PointUnderTest::PointUnderTest(std::string where, Seconds patience, Rescue rescue) {
+  send(event::Entered{std::move(where), patience, rescue == Rescue::impossible});
 }
 
 PointUnderTest::~PointUnderTest() { send(event::Left{}); }

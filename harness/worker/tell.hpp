@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <exception>
 #include <string>
 #include <string_view>
@@ -35,10 +36,13 @@ struct Concluded : std::exception {
   Outcome outcome;
 };
 
+/// Whether the scenario itself can end a hang. If not, the worker is killed once the patience has run out.
+enum class Rescue : std::uint8_t { possible, impossible };
+
 /// While one lives, a worker that stalls until it is killed has a `hang`; anywhere else it has a `timeout`.
 class PointUnderTest {
  public:
-  PointUnderTest(std::string where, Seconds patience);
+  PointUnderTest(std::string where, Seconds patience, Rescue rescue = Rescue::possible);
   PointUnderTest(const PointUnderTest&) = delete;
   PointUnderTest& operator=(const PointUnderTest&) = delete;
   ~PointUnderTest();

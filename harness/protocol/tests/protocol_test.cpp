@@ -34,7 +34,7 @@ Any random_event(Dice& dice) {
     case 6: return OnGpu{random_text(dice), dice.one_in(2)};
     case 0: return Started{};
     case 1: return Step{random_text(dice)};
-    case 2: return Entered{random_text(dice), Seconds(number)};
+    case 2: return Entered{random_text(dice), Seconds(number), dice.one_in(2)};
     case 3: return Left{};
     case 4: return Finding{static_cast<Outcome>(dice.below(names_of(Outcome{}).size())), random_text(dice)};
     default: return Measured{random_text(dice), {number, random_text(dice)}};
@@ -153,6 +153,23 @@ TEST(TranscriptOutcome, IsDrawnFromTheEvidence) {
     EXPECT_EQ(std::string(name_of(seen.outcome)) + ": " + seen.where, row.wanted);
     EXPECT_EQ(seen.killed, !row.execution.exit) << row.wanted;
   }
+}
+
+TEST(TranscriptDeadline, ComesEarlyOnlyWhileAPointBeyondRescueIsTheInnermost) {
+  const Clock::time_point timeout(20s);
+  Transcript transcript;
+  const auto deadline_after = [&](const Any& any) {
+    transcript.feed(encode(any), Clock::time_point(2s));
+    return transcript.deadline(timeout);
+  };
+  EXPECT_EQ(deadline_after(Started{}), timeout);
+  const Clock::time_point early = deadline_after(Entered{"sync", 1s, true});
+  EXPECT_EQ(early, Clock::time_point(3s));
+  EXPECT_EQ(transcript.conclude({.ending = Ending::timed_out}, early).outcome, Outcome::hang);
+  EXPECT_EQ(deadline_after(Entered{"inner", 1s}), timeout);
+  EXPECT_EQ(deadline_after(Left{}), early);
+  EXPECT_EQ(deadline_after(Left{}), timeout);
+  EXPECT_EQ(deadline_after(Entered{"sync", Seconds(1e30), true}), timeout);
 }
 
 TEST(Timeline, ShowsABlockedCallBesideTheKernelThatItWaitsFor) {

@@ -10,6 +10,7 @@ import importlib.util
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ TIMEOUT = ["--timeout", "3.5"]
 HAZARDS = {
     "cold_handshake": ["handshake.cold_setter"],
     "first_launch": ["hidden_wait.first_launch"],
+    "late_load": ["hidden_wait.first_launch"],
     "free_device": ["hidden_wait.free"],
     "free_host": ["hidden_wait.free_host"],
     "stack_size": ["hidden_wait.set_stack_size"],
@@ -87,7 +89,9 @@ class Acceptance:
         return said
 
     def plain_cuda(self) -> None:
-        said = {name: self.pair(name, TIMEOUT, [self.specimens, name], hazards) for name, hazards in HAZARDS.items()}
+        with ThreadPoolExecutor(3) as pool:  # they only wait, and a diagnosis must hold on a shared GPU
+            pairs = pool.map(lambda name: self.pair(name, TIMEOUT, [self.specimens, name], HAZARDS[name]), HAZARDS)
+            said = dict(zip(HAZARDS, pairs))
         for name in "cold_handshake", "free_device":
             callers = [thread["callers"][0] for thread in said[name]["threads"] if thread["callers"]]
             named = any(caller["function"] == f"{name}()" and caller["line"] for caller in callers)

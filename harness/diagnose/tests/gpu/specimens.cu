@@ -115,6 +115,14 @@ void first_launch() {
   flags->go = 1;
 }
 
+void late_load() {
+  start();
+  if (cured) preload(cold_setter);
+  waiter<<<1, 1, 0, first>>>(flags);
+  preload(cold_setter);
+  flags->go = 1;
+}
+
 void free_device() {
   start();
   void* buffer = nullptr;
@@ -284,6 +292,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> specimens = {
       {"cold_handshake", cold_handshake},
       {"first_launch", first_launch},
+      {"late_load", late_load},
       {"free_device", free_device},
       {"free_host", free_host},
       {"stack_size", stack_size},
