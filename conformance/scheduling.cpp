@@ -26,13 +26,20 @@ unsigned blocks_that_fit() { return resident_blocks(kernels::take_part.entry, 25
 
 Level whole_grid(Grid grid) { return {grid, grid.threads, grid.blocks}; }
 
+/// A whole grid takes a third of a second to pass one lock around, which would look like a hang. So its
+/// blocks share several, each with a contender for each multiprocessor.
+unsigned team_size(const Level& level, Idiom idiom) {
+  const bool crowded = idiom == Idiom::mutex && level.team == level.grid.blocks;
+  return crowded ? device_attribute(cudaDevAttrMultiProcessorCount) : level.team;
+}
+
 void expect_idiom_ends(Kind kind, const Level& level, const std::pair<const char*, Idiom>& idiom) {
-  const OnDevice<kernels::Team> teams(level.grid.blocks * level.grid.threads / level.stride / level.team);
+  const unsigned size = team_size(level, idiom.second);
+  const OnDevice<kernels::Team> teams(level.grid.blocks * level.grid.threads / level.stride / size);
   const Stream stream;
-  const std::string where = fmt::format("the {}", idiom.first);
+  const std::string where = "the " + replace_all(idiom.first, "_", " ");
   const auto launch = [&](kernels::Deadline bound) {
-    stream.launch(level.grid, kernels::take_part, bound, idiom.second, level.stride, level.team,
-                  teams.data());
+    stream.launch(level.grid, kernels::take_part, bound, idiom.second, level.stride, size, teams.data());
   };
   if (kind == Kind::guarantee) {
     launch(fresh_deadline());
@@ -41,7 +48,7 @@ void expect_idiom_ends(Kind kind, const Level& level, const std::pair<const char
     must_return(where, [&] { launch(deadline()); });
     must_happen(where, [&] { return stream.idle(); }, {});
   }
-  for (const kernels::Team& team : teams.read()) ASSERT_EQ(team.done, level.team) << "in " << where;
+  for (const kernels::Team& team : teams.read()) ASSERT_EQ(team.done, size) << "in " << where;
 }
 
 void expect_idioms_end(Kind kind, const Level& level) {

@@ -10,10 +10,10 @@ if(NOT WIN32)
 endif()
 
 if(HEADWAY_TESTS AND TARGET headway_cuda AND CMAKE_SYSTEM_NAME STREQUAL Linux)
-  # For tests/gpu/accept.py. Each file is a module of its own, and the diagnoses should show lines.
+  # For tests/gpu/accept.py. Each file is a module of its own, and each caller keeps its frame and its line.
   headway_program(diagnose-specimens IN tests SOURCES tests/gpu/cold_setter.cu tests/gpu/specimens.cu LINK headway_cuda)
   set_target_properties(diagnose-specimens PROPERTIES CUDA_STANDARD 17 UNITY_BUILD OFF)
-  target_compile_options(diagnose-specimens PRIVATE -g -Xcompiler=-O0 -Wno-deprecated-gpu-targets)
+  target_compile_options(diagnose-specimens PRIVATE -g -Xcompiler=-fno-optimize-sibling-calls -Wno-deprecated-gpu-targets)
 endif()
 
 add_subdirectory(../tracer ../tracer)

@@ -213,9 +213,22 @@ Json json_of(const ProcessReport& process, const ThreadReport& thread) {
           {"callers", json_list(thread.callers)}};
 }
 
+/// They mean nothing on another machine, and may name a user.
+void drop_folders(Process& process) {
+  const auto shorten = [](std::string& path) { path = std::string(last_part_of(path)); };
+  shorten(process.program);
+  for (Stack& stack : process.stacks) {
+    for (Frame& frame : stack) {
+      shorten(frame.module);
+      shorten(frame.file);
+    }
+  }
+}
+
 }  // namespace
 
 std::string trace_document(Trace trace) {
+  std::ranges::for_each(trace.processes, drop_folders);
   Json json = {{"kind", "trace"}, {"format", trace_format}};
   json.update(encoded(trace));
   return to_json_line(json);

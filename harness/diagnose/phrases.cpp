@@ -17,7 +17,6 @@ std::span<const Frame> stack_at(const Process& process, std::size_t number) {
 }
 
 /// The paths are another machine's, perhaps, so this is no job for std::filesystem.
-std::string_view last_part_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 /// Template instances run to thousands of letters.
 std::string abridged(std::string name) {

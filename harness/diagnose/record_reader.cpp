@@ -27,7 +27,7 @@ Enum or_default(Enum value) {
 std::string_view public_name(std::string_view call) { return call.substr(0, call.find('_')); }
 
 bool is_below_the_program(std::string_view module) {
-  const std::string_view file = module.substr(module.rfind('/') + 1);
+  const std::string_view file = last_part_of(module);
   return file.starts_with("libcuda.so") || file.starts_with("libcupti") || file.starts_with("headway-tracer");
 }
 
@@ -68,7 +68,12 @@ class RecordReader {
       add(slot.last_sync);
       add(slot.last_device_sync);
     }
-    for (const auto& [sequence, sealed] : in_order) process_.calls.push_back(*call_in(*sealed));
+    for (const auto& [sequence, sealed] : in_order) {
+      tracer::Entry entry = *sealed->load();
+      // A report never says where such a call came from, and start-up alone makes dozens.
+      if (!submits(entry.operation) && entry.result == CallResult::success) entry.stack = {};
+      process_.calls.push_back(call_of(entry));
+    }
     if (record_.header.calls > record_.ring.size())
       process_.forgotten_calls =
           record_.header.calls - std::min<std::uint64_t>(record_.header.calls, in_order.size());
@@ -103,23 +108,26 @@ class RecordReader {
 
   std::optional<Call> call_in(const tracer::SealedEntry& sealed) {
     const std::optional<tracer::Entry> entry = sealed.load();
-    if (!entry) return std::nullopt;
+    return entry ? std::optional(call_of(*entry)) : std::nullopt;
+  }
+
+  Call call_of(const tracer::Entry& entry) {
     const auto time = [&](tracer::Nanoseconds stamp) { return Seconds(instant_of(stamp) - start_); };
-    return Call{.name = std::string(public_name(text(entry->name))),
-                .operation = or_default(entry->operation),
-                .thread = entry->thread,
-                .began = time(entry->began),
-                .ended = entry->ended == 0 ? std::nullopt : std::optional(time(entry->ended)),
-                .result = entry->result,
-                .stream = {entry->context, or_default(entry->stream_kind), entry->stream},
-                .event = entry->event,
-                .kernel = kernel_number(entry->kernel),
-                .stack = stack_number(entry->stack),
-                .function = stack_number(entry->function),
-                .first_launch = entry->first_launch != 0,
-                .blocks = entry->blocks,
-                .resident_blocks = entry->resident_blocks,
-                .pageable = or_default(entry->pageable)};
+    return Call{.name = std::string(public_name(text(entry.name))),
+                .operation = or_default(entry.operation),
+                .thread = entry.thread,
+                .began = time(entry.began),
+                .ended = entry.ended == 0 ? std::nullopt : std::optional(time(entry.ended)),
+                .result = entry.result,
+                .stream = {entry.context, or_default(entry.stream_kind), entry.stream},
+                .event = entry.event,
+                .kernel = kernel_number(entry.kernel),
+                .stack = stack_number(entry.stack),
+                .function = stack_number(entry.function),
+                .first_launch = entry.first_launch != 0,
+                .blocks = entry.blocks,
+                .resident_blocks = entry.resident_blocks,
+                .pageable = or_default(entry.pageable)};
   }
 
   const tracer::Record& record_;

@@ -8,6 +8,9 @@
 // What a program was seen to do. Times count from its start.
 namespace headway::diagnosis {
 
+/// Paths in a trace are Linux's, wherever it is read.
+inline std::string_view last_part_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
 struct Frame {
   std::string module;
   std::uint32_t offset = 0;

@@ -76,6 +76,15 @@ TEST_F(Diagnose, ExplainsATraceThatAnEditorSaved) {
   EXPECT_EQ(trace_document(diagnosis::load_trace(folder / "trace.json")), document);
 }
 
+TEST_F(Diagnose, SavesFilesNamesWithoutTheirFolders) {
+  diagnosis::Trace trace = blocked_free();
+  trace.processes.front().program = "/home/private/app";
+  trace.processes.front().stacks = {{{.module = "/home/private/lib.so", .file = "/home/private/app.cu"}}};
+  EXPECT_THAT(trace_document(trace),
+              testing::AllOf(testing::HasSubstr(R"("program":"app")"),
+                             testing::HasSubstr(R"({"module":"lib.so","file":"app.cu"})")));
+}
+
 TEST_F(Diagnose, NamesTheFaultInABadTrace) {
   const std::string good = trace_document(blocked_free());
   const std::map<std::string, std::string> faults = {

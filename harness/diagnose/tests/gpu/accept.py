@@ -8,9 +8,11 @@ no specimen can run here.
 import argparse
 import importlib.util
 import json
+import statistics
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +55,18 @@ def times_in(command: list[str]) -> dict[str, float]:
     if done.returncode != 0:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
     return {name: float(time) for name, time in map(str.split, done.stdout.splitlines())}
+
+
+def start(command: list[str]) -> subprocess.Popen[str]:
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def time_step(loop: subprocess.Popen[str], model: str | None) -> float:
+    """The milliseconds of one step of training_loop.py, or with no model, of its warm-up."""
+    assert loop.stdin and loop.stdout
+    if model:
+        print(model, file=loop.stdin, flush=True)
+    return float(loop.stdout.readline() or sys.exit("a training loop died"))
 
 
 class Acceptance:
@@ -122,26 +136,39 @@ class Acceptance:
             command = [sys.executable, str(HERE / "cupy_specimen.py")]
             self.pair("cupy", ["--stall-after", "1", "--timeout", "60"], command, ["hidden_wait.free"])
 
-    def compare(self, command: list[str]) -> dict[str, tuple[float, float]]:
-        """The best untraced and traced time of each thing, from runs that take turns."""
+    def calls(self) -> None:
+        command = [self.specimens, "time_calls"]
         runs = [times_in([*prefix, *command]) for _ in range(3) for prefix in ([], [*self.diagnose_command, "--"])]
-        return {name: (min(r[name] for r in runs[0::2]), min(r[name] for r in runs[1::2])) for name in runs[0]}
-
-    def overhead(self) -> None:
-        for name, (bare, traced) in self.compare([self.specimens, "time_calls"]).items():
+        for name in runs[0]:
+            bare, traced = (min(times[name] for times in runs[first::2]) for first in (0, 1))
             self.check(f"{name} gains under 2,000 ns", traced - bare < 2000, f"{bare:.0f} -> {traced:.0f} ns")
-        if self.has("torch"):
-            command = [sys.executable, str(HERE / "training_loop.py")]
-            said = self.diagnose("training", [], command)
-            healthy = said["outcome"] == "finishes" and said["traced_processes"] > 0 and not said["findings"]
-            self.check("training is traced and healthy", healthy, [said["outcome"], *said["notes"]])
-            for name, (bare, traced) in self.compare(command).items():
-                seen = f"{bare / 1e6:.2f} -> {traced / 1e6:.2f} ms, {traced / bare - 1:+.1%}"
-                self.check(f"{name} gains under 3%", traced < 1.03 * bare, seen)
+
+    def training(self) -> None:
+        """Untraced and traced processes live side by side and take turns, so that drift falls on both alike."""
+        if not self.has("torch"):
+            return
+        command = [sys.executable, str(HERE / "training_loop.py")]
+        tracing = [*self.diagnose_command, "--stall-after", "600"]
+        trace = str(self.out / "training.trace.json")
+        prefixes = [[], [*tracing, "--save", trace, "--"]] + [[], [*tracing, "--"]] * 3
+        with ExitStack() as stack:
+            loops = [stack.enter_context(start([*prefix, *command])) for prefix in prefixes]
+            for loop in loops:
+                time_step(loop, None)
+            for name, turns in ("gpu_bound", 10), ("host_bound", 150):
+                rounds = [[time_step(loop, name) for loop in loops] for _ in range(turns)]
+                medians = [statistics.median(times) for times in zip(*rounds)]
+                bare, traced = statistics.mean(medians[0::2]), statistics.mean(medians[1::2])
+                each = " ".join(f"{median:.2f}" for median in medians)
+                seen = f"{bare:.2f} -> {traced:.2f} ms, {traced / bare - 1:+.1%} (untraced and traced in turn: {each})"
+                self.check(f"a {name} step gains under 3%", traced < 1.03 * bare, seen)
+        said = json.loads(run([*self.diagnose_command, "--json", "--trace", trace]).stdout)
+        healthy = said["outcome"] == "finishes" and said["traced_processes"] > 0 and not said["findings"]
+        self.check("training is traced and healthy", healthy, [said["outcome"], *said["notes"]])
 
 
 def main() -> int:
-    parts = ["plain_cuda", "experiments", "python", "overhead"]
+    parts = ["plain_cuda", "experiments", "python", "calls", "training"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=HERE.parents[3] / "build")
     parser.add_argument("--out", type=Path, default=Path("headway-results/diagnose"))
