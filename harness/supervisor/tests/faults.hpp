@@ -33,9 +33,10 @@ bool eventually(const std::function<bool()>& condition);
 std::string binary_junk();
 
 #ifdef MISBEHAVING_CHILD_PATH
-inline Command misbehaving(std::string_view act, std::vector<std::string> arguments = {}) {
-  arguments.emplace(arguments.begin(), act);
-  return {.program = to_path(MISBEHAVING_CHILD_PATH), .arguments = std::move(arguments)};
+inline Command misbehaving(std::string_view act, const std::vector<std::string>& arguments = {}) {
+  Command command{.program = to_path(MISBEHAVING_CHILD_PATH), .arguments = {std::string(act)}};
+  for (const std::string& argument : arguments) command.arguments.push_back(argument);
+  return command;
 }
 #endif
 
