@@ -11,10 +11,13 @@ namespace {
 
 constexpr unsigned enough_meetings = 2000;
 
-/// Makes no CUDA call between turns, so that the host's accesses come thick and fast.
+/// Makes no CUDA call between turns, so that the host's accesses come thick and fast. A burst fills a good
+/// part of a time slice, since the poll that follows it yields.
 void take_turns_until(const Condition& enough, const Stream& stream, const std::function<void()>& turn) {
   const auto burst = [&] {
-    for (int count = 0; count < 10'000; ++count) turn();
+    for (const auto end = from_now(2ms); Clock::now() < end;) {
+      for (int count = 0; count < 1000; ++count) turn();
+    }
     return enough();
   };
   assume(poll_until(burst, {stream}, 2 * patience()), "the host and the kernel hardly ran at the same time");
@@ -60,12 +63,15 @@ HAZARD(
   const Gate kernel(stream, {[&](const Flag& key, const Flag& state) {
                       stream.launch(kernels::keep_adding, deadline(), key, state, counter.data(), by_device);
                     }});
-  const unsigned head_start = by_device.value();
   unsigned by_host = 0;
-  take_turns_until([&] { return by_device.value() - head_start >= enough_meetings; }, stream,
+  unsigned last = 0;
+  unsigned meetings = 0;  // not the kernel's additions, which could all fall while the host is descheduled
+  take_turns_until([&] { return meetings >= enough_meetings; }, stream,
                    [&] {
                      std::atomic_ref(*counter.data()).fetch_add(1, std::memory_order_relaxed);
                      ++by_host;
+                     const unsigned seen = by_device.value();
+                     if (std::exchange(last, seen) != seen) ++meetings;
                    });
   kernel.open();
   must_finish("the kernel", stream);

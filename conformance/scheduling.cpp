@@ -15,31 +15,30 @@ constexpr std::array idioms{std::pair{"barrier", Idiom::barrier},
                             std::pair{"forward_chain", Idiom::forward_chain},
                             std::pair{"mutex", Idiom::mutex}};
 
-/// Who takes part: every `stride`th thread of the grid, in teams of `team`.
 struct Level {
   Grid grid;
-  unsigned stride;
-  unsigned team;
+  kernels::Seating seating;
 };
 
 unsigned blocks_that_fit() { return resident_blocks(kernels::take_part.entry, 256); }
 
-Level whole_grid(Grid grid) { return {grid, grid.threads, grid.blocks}; }
+Level whole_grid(Grid grid) { return {grid, {grid.threads, grid.blocks}}; }
 
 /// A whole grid takes a third of a second to pass one lock around, which would look like a hang. So its
-/// blocks share several, each with a contender for each multiprocessor.
-unsigned team_size(const Level& level, Idiom idiom) {
-  const bool crowded = idiom == Idiom::mutex && level.team == level.grid.blocks;
-  return crowded ? device_attribute(cudaDevAttrMultiProcessorCount) : level.team;
+/// blocks share several, each with contenders from all over the grid.
+kernels::Seating seating_for(const Level& level, Idiom idiom) {
+  if (idiom != Idiom::mutex || level.seating.size != level.grid.blocks) return level.seating;
+  const unsigned contenders = device_attribute(cudaDevAttrMultiProcessorCount);
+  return {level.seating.stride, contenders, level.grid.blocks / contenders};
 }
 
 void expect_idiom_ends(Kind kind, const Level& level, const std::pair<const char*, Idiom>& idiom) {
-  const unsigned size = team_size(level, idiom.second);
-  const OnDevice<kernels::Team> teams(level.grid.blocks * level.grid.threads / level.stride / size);
+  const kernels::Seating seating = seating_for(level, idiom.second);
+  const OnDevice<kernels::Team> teams(level.grid.blocks * level.grid.threads / seating.stride / seating.size);
   const Stream stream;
   const std::string where = "the " + replace_all(idiom.first, "_", " ");
   const auto launch = [&](kernels::Deadline bound) {
-    stream.launch(level.grid, kernels::take_part, bound, idiom.second, level.stride, size, teams.data());
+    stream.launch(level.grid, kernels::take_part, bound, idiom.second, seating, teams.data());
   };
   if (kind == Kind::guarantee) {
     launch(fresh_deadline());
@@ -48,7 +47,7 @@ void expect_idiom_ends(Kind kind, const Level& level, const std::pair<const char
     must_return(where, [&] { launch(deadline()); });
     must_happen(where, [&] { return stream.idle(); }, {});
   }
-  for (const kernels::Team& team : teams.read()) ASSERT_EQ(team.done, size) << "in " << where;
+  for (const kernels::Team& team : teams.read()) ASSERT_EQ(team.done, seating.size) << "in " << where;
 }
 
 void expect_idioms_end(Kind kind, const Level& level) {
@@ -58,11 +57,11 @@ void expect_idioms_end(Kind kind, const Level& level) {
 GUARANTEE(scheduling, lanes,
           "A mutex, a chain in either direction and a barrier all end among a warp's lanes.",
           {.clauses = {"BAR-6", "FP-7"}, .needs = {needs::independent_lanes}}) {
-  expect_idioms_end(Kind::guarantee, {{.threads = 32}, 1, 32});
+  expect_idioms_end(Kind::guarantee, {{.threads = 32}, {1, 32}});
 }
 
 GUARANTEE(scheduling, warps, "The same four idioms end among the warps of a block.", {.clauses = {"FP-1"}}) {
-  expect_idioms_end(Kind::guarantee, {{.threads = 1024}, 32, 32});
+  expect_idioms_end(Kind::guarantee, {{.threads = 1024}, {32, 32}});
 }
 
 GUARANTEE(scheduling, cluster,
@@ -70,7 +69,7 @@ GUARANTEE(scheduling, cluster,
           {.clauses = {"FP-1", "CLUSTER-1"}, .needs = {needs::clusters}}) {
   constexpr unsigned size = 4;
   const Grid grid{.blocks = blocks_that_fit() / 2 * size, .threads = 256, .cluster_blocks = size};
-  expect_idioms_end(Kind::guarantee, {grid, grid.threads, size});
+  expect_idioms_end(Kind::guarantee, {grid, {grid.threads, size}});
 }
 
 GUARANTEE(scheduling, cooperative_grid, "The same four idioms end among the blocks of a cooperative grid.",

@@ -52,7 +52,8 @@ HAZARD(watchdog, long_kernel, "One kernel runs for longer than a display watchdo
   work_in_slices(long_work(), long_work());
 }
 
-GUARANTEE(watchdog, sliced_kernel, "The same work ends when it is split into launches of 50 ms.",
+GUARANTEE(watchdog, sliced_kernel,
+          "Work that is split into launches of 50 ms ends, though it outlasts any watchdog.",
           {.clauses = {"FP-4"}, .needs = {reachable_limit}, .timeout = 40s}) {
   // With no limit to stay under, the 120th slice shows no more than the tenth.
   work_in_slices(has_watchdog() ? long_work() : 500ms, 50ms);

@@ -48,11 +48,12 @@ __device__ void follow_idiom(const Deadline& deadline, Idiom idiom, unsigned ran
   if (wait_until(deadline, [=] { return read_afresh(watched) == awaited; })) atomicAdd(&team->done, 1);
 }
 
-__global__ void take_part_kernel(Deadline deadline, Idiom idiom, unsigned stride, unsigned size,
-                                 Team* teams) {
+__global__ void take_part_kernel(Deadline deadline, Idiom idiom, Seating seating, Team* teams) {
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
-  if (thread % stride == 0)
-    follow_idiom(deadline, idiom, thread / stride % size, size, teams + thread / stride / size);
+  const unsigned player = thread / seating.stride;
+  const unsigned row = player / seating.interleaved;
+  Team* team = teams + row / seating.size * seating.interleaved + player % seating.interleaved;
+  if (thread % seating.stride == 0) follow_idiom(deadline, idiom, row % seating.size, seating.size, team);
   __syncthreads();  // so that the whole block stays resident
 }
 HEADWAY_KERNEL(take_part);

@@ -26,8 +26,15 @@ struct Team {
   unsigned done;
 };
 
-/// (deadline, idiom, stride, team size, teams): every `stride`th thread of the grid takes part.
-extern const Kernel<Deadline, Idiom, unsigned, unsigned, Team*> take_part;
+/// Every `stride`th thread of the grid takes part, in teams of `size`. They are dealt out in turn to
+/// `interleaved` teams at a time.
+struct Seating {
+  unsigned stride;
+  unsigned size;
+  unsigned interleaved = 1;
+};
+
+extern const Kernel<Deadline, Idiom, Seating, Team*> take_part;
 
 struct Exchange {
   unsigned arrivals;

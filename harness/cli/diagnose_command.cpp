@@ -70,7 +70,9 @@ ExitStatus diagnose_command(const Options& options, const DiagnoseOptions& own) 
   };
   diagnosis::Trace trace = run_traced(command, watch);
   if (own.save || !diagnose(trace).processes.empty()) add_symbols(trace);
-  if (own.experiments) {
+  if (own.experiments && os::interrupted()) {
+    complain("an interrupted program gets no experiments; end it with --timeout instead");
+  } else if (own.experiments) {
     trace.experiments = run_experiments(command, watch, trace, [](diagnosis::Change change) {
       complain("running it again with " + phrase(change));
     });

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "harness/diagnose/phrases.hpp"
 #include "harness/diagnose/rules.hpp"
@@ -35,25 +36,38 @@ std::vector<std::string> streams_awaited_by(const Work& work) {
   return streams;
 }
 
-StreamReport report_stream(const Process& process, std::string name, const WorkList& list) {
-  constexpr std::size_t most_rows = 6;
-  StreamReport report{std::move(name), list.size()};
+std::vector<WorkReport> rows_of(const Process& process, const WorkList& list) {
+  std::vector<WorkReport> rows;
   const Call* previous = nullptr;
   for (const Work* work : list) {
     const Call& call = *work->call;
     std::vector<std::string> waits_for = streams_awaited_by(*work);
     if (previous != nullptr && waits_for.empty() && call.name == previous->name &&
         call.kernel == previous->kernel && call.stack == previous->stack) {
-      ++report.oldest.back().count;
+      ++rows.back().count;
       continue;
     }
-    if (report.oldest.size() == most_rows) break;
     const auto callers = callers_of(process, call);
-    report.oldest.push_back({.what = work_phrase(process, call),
-                             .kernel = kernel_of(process, call),
-                             .caller = callers.empty() ? std::nullopt : std::optional(callers.front()),
-                             .waits_for = std::move(waits_for)});
+    rows.push_back({.what = work_phrase(process, call),
+                    .kernel = kernel_of(process, call),
+                    .caller = callers.empty() ? std::nullopt : std::optional(callers.front()),
+                    .waits_for = std::move(waits_for)});
     previous = &call;
+  }
+  return rows;
+}
+
+StreamReport report_stream(const Process& process, std::string name, const WorkList& list) {
+  const std::vector<WorkReport> rows = rows_of(process, list);
+  const auto oldest = std::min<std::ptrdiff_t>(std::ssize(rows), 6);
+  const auto newest = std::min<std::ptrdiff_t>(std::ssize(rows) - oldest, 3);
+  StreamReport report{.name = std::move(name),
+                      .unfinished = list.size(),
+                      .oldest = {rows.begin(), rows.begin() + oldest},
+                      .newest = {rows.end() - newest, rows.end()}};
+  std::set<std::string_view> named{""};
+  for (const WorkReport& row : rows) {
+    if (named.insert(row.kernel).second) report.kernels.push_back(row.kernel);
   }
   return report;
 }

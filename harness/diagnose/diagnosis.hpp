@@ -32,6 +32,8 @@ struct StreamReport {
   std::string name;
   std::size_t unfinished = 0;
   std::vector<WorkReport> oldest;
+  std::vector<WorkReport> newest;    ///< The last of those that `oldest` leaves out.
+  std::vector<std::string> kernels;  ///< All of them, once each.
 };
 
 struct ProcessReport {

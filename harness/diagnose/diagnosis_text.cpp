@@ -54,18 +54,23 @@ std::string headline_of(const Trace& trace, const Diagnosis& diagnosis) {
   }
 }
 
+void write_work(Prose& prose, const WorkReport& work) {
+  std::string row = work.what;
+  if (work.count > 1) row += fmt::format(", {} times", work.count);
+  if (work.caller) row += ", from " + phrase(*work.caller);
+  if (!work.waits_for.empty()) row += "; waits for " + join(work.waits_for, ", ");
+  prose.line(6, row);
+}
+
 void write_stream(Prose& prose, const StreamReport& stream) {
-  prose.line(4, stream.name);
-  std::size_t shown = 0;
-  for (const WorkReport& work : stream.oldest) {
-    std::string row = work.what;
-    if (work.count > 1) row += fmt::format(", {} times", work.count);
-    if (work.caller) row += ", from " + phrase(*work.caller);
-    if (!work.waits_for.empty()) row += "; waits for " + join(work.waits_for, ", ");
-    prose.line(6, row);
-    shown += work.count;
+  std::size_t left_out = stream.unfinished;
+  for (const auto* rows : {&stream.oldest, &stream.newest}) {
+    for (const WorkReport& work : *rows) left_out -= work.count;
   }
-  if (shown < stream.unfinished) prose.line(6, fmt::format("and {} more", stream.unfinished - shown));
+  prose.line(4, stream.name);
+  for (const WorkReport& work : stream.oldest) write_work(prose, work);
+  if (left_out > 0) prose.line(6, fmt::format("... {} more; --json names all their kernels ...", left_out));
+  for (const WorkReport& work : stream.newest) write_work(prose, work);
 }
 
 void write_process(Prose& prose, const ProcessReport& process) {

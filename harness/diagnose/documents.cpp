@@ -256,7 +256,9 @@ std::string diagnosis_document(const Trace& trace, const Diagnosis& diagnosis) {
       streams.push_back({{"process", process.id},
                          {"stream", stream.name},
                          {"unfinished", stream.unfinished},
-                         {"oldest", json_list(stream.oldest)}});
+                         {"oldest", json_list(stream.oldest)},
+                         {"newest", json_list(stream.newest)},
+                         {"kernels", stream.kernels}});
     }
   }
   Json experiments = Json::array();

@@ -72,12 +72,14 @@ inline constexpr Hazard allocate{.scenario = "hidden_wait.malloc",
 
 inline constexpr Hazard allocate_host = shown_by("hidden_wait.host_alloc", allocate);
 
-inline constexpr Hazard pageable_download{.scenario = "hidden_wait.pageable_download",
-                                          .cause =
-                                              "With pageable memory an Async copy may wait for its stream. "
-                                              "That is a deadlock if a kernel ahead waits for "
-                                              "this thread; a long kernel would look the same.",
-                                          .advice = "Copy through pinned memory."};
+inline constexpr Hazard pageable_download{
+    .scenario = "hidden_wait.pageable_download",
+    .cause =
+        "With pageable memory an Async copy may wait for its stream. "
+        "That is a deadlock if a kernel ahead waits for "
+        "this thread; a long kernel would look the same.",
+    .advice =
+        "Copy through pinned memory. If the program syncs next anyway, look at the work ahead instead."};
 
 inline constexpr Hazard pageable_upload = shown_by("hidden_wait.pageable_upload", pageable_download);
 

@@ -84,8 +84,23 @@ Fit hidden_wait(const Stall& stall) {
   return std::nullopt;
 }
 
+/// Frameworks make a blocking copy out of an Async one and a sync. Pinned memory would only move that wait.
+bool synced_after_last_time(const Process& process, const Call& copy) {
+  const auto from_there = [&](const Call& call) {
+    return call.stack == copy.stack && call.name == copy.name;
+  };
+  const auto last = std::find_if(process.calls.rbegin(), process.calls.rend(), from_there);
+  if (copy.stack == 0 || last == process.calls.rend()) return false;
+  const auto next = std::ranges::find(last.base(), process.calls.end(), last->thread, &Call::thread);
+  return next != process.calls.end() && next->operation == Operation::stream_sync &&
+         next->stream == last->stream;
+}
+
 Fit pageable_copy(const Stall& stall) {
-  if (!stall.blocked_in(Operation::copy) || stall.call.pageable == Pageable::neither) return std::nullopt;
+  if (!stall.blocked_in(Operation::copy) || stall.call.pageable == Pageable::neither ||
+      synced_after_last_time(stall.situation.process, stall.call)) {
+    return std::nullopt;
+  }
   return stall.call.pageable == Pageable::source
              ? stall.behind(stall.ahead, hazards::pageable_upload, "Its source is pageable. ")
              : stall.behind(stall.ahead, hazards::pageable_download, "Its destination is pageable. ");
@@ -97,6 +112,15 @@ Fit full_queue(const Stall& stall) {
   if (stall.stance.activity != Activity::in_call || !submits(stall.call.operation) ||
       awaits(stall.call.operation) || stall.ahead.size() < fewest_to_fill) {
     return std::nullopt;
+  }
+  const std::size_t most_that_fit =
+      std::size_t{1024} * number_in(stall.situation.variable("CUDA_SCALE_LAUNCH_QUEUES"), 1);
+  if (stall.ahead.size() > most_that_fit) {
+    return stall.fits(
+        hazards::full_queue,
+        fmt::format("No sync has followed the {} submissions ahead of it. That is more "
+                    "than a queue holds, so the oldest have finished, and the one at its head is not known.",
+                    stall.ahead.size()));
   }
   return stall.behind(stall.ahead, hazards::full_queue,
                       fmt::format("Up to {} submissions are queued ahead of it. ", stall.ahead.size()));
@@ -163,6 +187,14 @@ Fit value_wait(const Stall& stall) {
   return stall.behind(stall.ahead, hazards::value_wait);
 }
 
+bool is_made_for_any_grid(std::string_view kernel) {
+  constexpr auto libraries = std::to_array<std::string_view>({"at::native::", "cub::", "thrust::", "cupy_"});
+  const std::string_view name = kernel.substr(0, kernel.find_first_of("<("));
+  return std::ranges::any_of(libraries, [&](std::string_view mark) {
+    return name.find(mark) != std::string_view::npos;
+  });
+}
+
 Fit oversized_grid(const Stall& stall) {
   // Most grids are larger than what is resident. So this needs a program that had to be stopped, and few
   // suspects.
@@ -173,6 +205,7 @@ Fit oversized_grid(const Stall& stall) {
     const Call& launch = *piece->call;
     if (can_hold(launch.operation)) kernels.insert(launch.kernel);
     if (launch.resident_blocks == 0 || launch.blocks <= launch.resident_blocks) continue;
+    if (is_made_for_any_grid(kernel_of(stall.situation.process, launch))) continue;
     // A grid that was meant to fit misses by less than one that was not.
     if (suspect == nullptr || launch.blocks < suspect->call->blocks) suspect = piece;
   }

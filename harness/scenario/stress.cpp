@@ -12,7 +12,7 @@ using kernels::Stress;
 
 /// The settings whose best values differ between placements. A value that is listed twice comes up more
 /// often.
-struct Choices {
+struct DialRanges {
   using Four = std::array<unsigned, 4>;
 
   Four thinning;
@@ -21,9 +21,9 @@ struct Choices {
   Four noise_words;
 };
 
-// On an H200, a block's accesses pass each other only in a thin grid behind a backlog of scattered writes.
+// Within a block, weak outcomes have been seen only on an H200, in a thin grid behind scattered writes.
 // The host is met best by a warp that does not look for it, since each look crosses the bus.
-Choices choices_for(Placement placement) {
+DialRanges dial_ranges_for(Placement placement) {
   constexpr unsigned all = Room::scratch_words;
   if (placement == Placement::block)
     return {{1, 4, 4, 8}, {0, 32, 32, 32}, {0, 4, 4, 8}, {2048, all, all, all}};
@@ -61,20 +61,20 @@ Dials Dials::nudged(std::mt19937& dice) const {
 Stress Dials::stress(const Room& room) const {
   std::size_t dial = 0;
   const auto any = [&] { return dials_.at(dial++); };
-  const auto one_of = [&](const Choices::Four& values) { return values.at(any() % values.size()); };
-  const Choices choices = choices_for(room.placement);
-  return fitted({.blocks = room.blocks / one_of(choices.thinning),
+  const auto one_of = [&](const DialRanges::Four& values) { return values.at(any() % values.size()); };
+  const DialRanges ranges = dial_ranges_for(room.placement);
+  return fitted({.blocks = room.blocks / one_of(ranges.thinning),
                  .steps = one_of({4, 8, 16, 16}),
                  .strides = {one_of({1, 1, 2, 8}), one_of({1, 1, 2, 8})},
                  .shuffle = any(),
                  .host_role = any() % room.roles,
-                 .line_up = one_of(choices.line_up),
+                 .line_up = one_of(ranges.line_up),
                  .tries = one_of({1, 1, 4, 16}),
                  .skew = one_of({0, 0, 256, 1024}),
                  .jitter = one_of({0, 64, 256, 1024}),
-                 .noise = one_of(choices.noise),
+                 .noise = one_of(ranges.noise),
                  .noise_op = any() % 4 == 0 ? kernels::Op::read : kernels::Op::write,
-                 .noise_words = one_of(choices.noise_words),
+                 .noise_words = one_of(ranges.noise_words),
                  .seed = any()},
                 room);
 }

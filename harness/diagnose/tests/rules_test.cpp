@@ -112,6 +112,37 @@ TEST_F(Rules, APageableCopyWaitsOnlyForItsOwnStream) {
   EXPECT_EQ(hazard(), "");
 }
 
+TEST_F(Rules, APageableCopyThatIsAlwaysSyncedIsAnOrdinaryWait) {
+  call(copy, legacy).stack = 1;
+  call(stream_sync, legacy);
+  launch("slow", legacy);
+  Call& blocked = block(copy, legacy);
+  blocked.pageable = Pageable::destination;
+  blocked.stack = 1;
+  EXPECT_EQ(hazard(), "");
+  blocked.stack = 2;
+  EXPECT_EQ(hazard(), "hidden_wait.pageable_download");
+}
+
+TEST_F(Rules, ABacklogThatNoQueueCouldHoldNamesNoKernel) {
+  for (int count = 0; count < 3000; ++count) launch("step", apart(1));
+  block(Operation::launch, apart(1));
+  const auto evidence = [&] { return diagnose(timed_out()).findings.at(0).evidence; };
+  EXPECT_THAT(evidence(), testing::Not(testing::HasSubstr("kernel step")));
+  process.environment["CUDA_SCALE_LAUNCH_QUEUES"] = "4x";
+  EXPECT_THAT(evidence(), testing::HasSubstr("kernel step"));
+}
+
+TEST_F(Rules, ALongBacklogShowsBothOfItsEnds) {
+  for (int count = 1; count <= 20; ++count) launch("k" + std::to_string(count), apart(1));
+  block(device_sync);
+  const Diagnosis found = diagnose(timed_out());
+  EXPECT_THAT(to_prose(timed_out(), found),
+              testing::HasSubstr(
+                  "kernel k6\n      ... 11 more; --json names all their kernels ...\n      kernel k18\n"));
+  EXPECT_EQ(found.processes.at(0).streams.at(0).kernels, process.kernels);
+}
+
 TEST_F(Rules, AFullQueueBlocksALaunchAndNotASync) {
   for (int count = 0; count < 1021; ++count) launch("step", apart(1));
   Call& blocked = block(Operation::launch, apart(1));
@@ -187,6 +218,10 @@ TEST_F(Rules, ALargeGridIsSuspectOnlyInAProgramThatWasStopped) {
   block(device_sync);
   EXPECT_EQ(hazard(), "");
   grid.blocks = 1057;
+  EXPECT_EQ(hazard(), "progress.grid_barrier_one_block_over");
+  process.kernels[0] = "void at::native::elementwise_kernel<128>(int)";
+  EXPECT_EQ(hazard(), "");
+  process.kernels[0] = "void barrier<cub::Sum>(int)";
   EXPECT_EQ(hazard(), "progress.grid_barrier_one_block_over");
   Trace running = timed_out();
   running.state = ProgramState::running;

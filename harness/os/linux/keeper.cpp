@@ -15,6 +15,8 @@
 #include <csignal>
 #include <string_view>
 
+#include "harness/os/linux/signals.hpp"
+
 namespace headway::os {
 namespace {
 
@@ -36,6 +38,12 @@ void for_each_numbered_entry(const char* path, const Visit& visit) {
   close(folder);
 }
 
+volatile std::sig_atomic_t signal_to_relay = 0;
+
+void note_supervisors_signal(int signal, siginfo_t* origin, void* /*context*/) {
+  if (origin->si_pid == getppid()) signal_to_relay = signal;
+}
+
 class Keeper {
  public:
   Keeper(pid_t command, int line) : command_(command), line_(line) {}
@@ -48,30 +56,37 @@ class Keeper {
       if (descriptor != line_ && descriptor != starting_gate && descriptor != folder) close(descriptor);
     });
     close(starting_gate);
-    // A handler that does nothing still ends ppoll.
+    // Each handler ends ppoll, and no other runs before the next.
     struct sigaction wake = {};
+    sigfillset(&wake.sa_mask);
     wake.sa_handler = [](int) {};
     sigaction(SIGCHLD, &wake, nullptr);
+    wake.sa_sigaction = note_supervisors_signal;
+    wake.sa_flags = SA_SIGINFO;
+    for (const int signal : relayed_signals) sigaction(signal, &wake, nullptr);
 
     pollfd supervisor{.fd = line_, .events = POLLIN};
-    while (reap() && command_running_ && sleep_until_child_ends(&supervisor, nullptr) <= 0) {
+    while (reap() && command_running_ && sleep_until_signal(&supervisor, nullptr) <= 0) {
+      if (signal_to_relay != 0) kill(command_, signal_to_relay);
+      signal_to_relay = 0;
     }
     // Adopting an orphan raises no signal. The scans thin out behind a process that cannot be killed.
     timespec rescan{.tv_nsec = 5'000'000};
     while (reap()) {
       kill_children();
-      sleep_until_child_ends(nullptr, &rescan);
+      sleep_until_signal(nullptr, &rescan);
       if (rescan.tv_nsec < 500'000'000) rescan.tv_nsec += rescan.tv_nsec / 4;
     }
     _exit(0);
   }
 
  private:
-  static int sleep_until_child_ends(pollfd* or_readable, const timespec* or_after) {
-    sigset_t all_but_child;
-    sigfillset(&all_but_child);
-    sigdelset(&all_but_child, SIGCHLD);
-    return ppoll(or_readable, or_readable == nullptr ? 0 : 1, or_after, &all_but_child);
+  static int sleep_until_signal(pollfd* or_readable, const timespec* or_after) {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGCHLD);
+    for (const int signal : relayed_signals) sigdelset(&blocked, signal);
+    return ppoll(or_readable, or_readable == nullptr ? 0 : 1, or_after, &blocked);
   }
 
   /// Returns whether any child is left.

@@ -11,7 +11,8 @@ namespace headway::os {
 /// That also happens when the supervisor dies of SIGKILL. It sends the command's wait status down `line`, and
 /// exits once the last process is gone.
 ///
-/// The command joins the process group `group`, or with 0 leads one of its own.
+/// It passes the supervisor's `relayed_signals` on to the command, which joins the process group `group`,
+/// or with 0 leads one of its own.
 ///
 /// Returns false, with errno set, if it cannot split.
 bool split_off_keeper(int line, pid_t group);

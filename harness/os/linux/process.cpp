@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
@@ -12,12 +13,14 @@
 #include <memory>
 #include <system_error>
 
+#include "harness/os/linux/signals.hpp"
 #include "harness/os/os.hpp"
 
 namespace headway::os {
 namespace {
 
 std::atomic<bool> interrupt_seen;
+std::atomic<pid_t> relay_target;
 
 std::string identity_of(long process) {
   std::string status;
@@ -41,7 +44,26 @@ void set_disposition(int signal, void (*handler)(int)) {
   sigaction(signal, &action, nullptr);
 }
 
+void on_signal(int signal, siginfo_t* origin, void* /*context*/) {
+  if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP) interrupt_seen = true;
+  // The terminal's signals reach the program by themselves, and a broken pipe is this process's own.
+  const pid_t target = relay_target;
+  if (target == 0 || origin->si_code != SI_USER || signal == SIGPIPE) return;
+  const int interrupted_errno = errno;
+  kill(target, signal);
+  errno = interrupted_errno;
+}
+
+void catch_signal(int signal) {
+  struct sigaction action = {};
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_RESTART | SA_SIGINFO;
+  sigaction(signal, &action, nullptr);
+}
+
 }  // namespace
+
+void relay_signals_to(pid_t keeper) { relay_target = keeper; }
 
 std::vector<std::string> enter_main(int argc, char** argv) {
   // With a standard stream closed, the next file opened would take its place.
@@ -65,14 +87,14 @@ Seconds cpu_time() { return Seconds(static_cast<double>(std::clock()) / CLOCKS_P
 void catch_interrupts() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     if (signal == SIGHUP && is_ignored(signal)) continue;  // under nohup
-    set_disposition(signal, [](int) { interrupt_seen = true; });
+    catch_signal(signal);
   }
 }
 
 void outlast_other_signals() {
   for (const int signal : {SIGPIPE, SIGQUIT, SIGUSR1, SIGUSR2}) {
     // A handler, since a child would inherit the ignoring.
-    if (!is_ignored(signal)) set_disposition(signal, [](int) {});
+    if (!is_ignored(signal)) catch_signal(signal);
   }
 }
 

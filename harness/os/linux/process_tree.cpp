@@ -12,6 +12,7 @@
 
 #include "harness/os/boost_process.hpp"
 #include "harness/os/linux/keeper.hpp"
+#include "harness/os/linux/signals.hpp"
 #include "harness/support/error.hpp"
 #include "harness/support/text.hpp"
 
@@ -54,6 +55,7 @@ struct ProcessTree::State {
 
   boost::asio::posix::stream_descriptor line;
   pid_t keeper = 0;
+  bool gets_signals = false;
   int status = 0;
   std::optional<Exit> exit;
   bool gone = false;
@@ -115,10 +117,15 @@ ProcessTree::ProcessTree(boost::asio::io_context& io, const Command& command, Pi
   keeper.detach();  // its destructor would wait without a bound
   if (error) throw cannot_start(error.message());
   state_->keeper = keeper.id();
+  state_->gets_signals = command.streams != Streams::captured;
+  if (state_->gets_signals) relay_signals_to(state_->keeper);
   state_->listen();
 }
 
-ProcessTree::~ProcessTree() { waitpid(state_->keeper, nullptr, state_->gone ? 0 : WNOHANG); }
+ProcessTree::~ProcessTree() {
+  if (state_->gets_signals) relay_signals_to(0);
+  waitpid(state_->keeper, nullptr, state_->gone ? 0 : WNOHANG);
+}
 
 void ProcessTree::kill() {
   shutdown(state_->line.native_handle(), SHUT_WR);

@@ -137,7 +137,9 @@ void Recorder::leave(ThreadState& thread, CallResult result) {
   } else if (is_sticky(result) && !failed_.exchange(true)) {
     record_.header.failure.store(call);
   }
-  if (!follow_polling(thread)) keep(thread);
+  // Libraries ask for a kernel's attributes dozens of times a launch, which matters only if it blocks.
+  const bool routine = call.operation == Operation::load && result == CallResult::success;
+  if (!routine && !follow_polling(thread)) keep(thread);
   if (thread.slot != nullptr) thread.slot->latest.store(call);
 }
 

@@ -106,6 +106,8 @@ class Acceptance:
         with ThreadPoolExecutor(3) as pool:  # they only wait, and a diagnosis must hold on a shared GPU
             pairs = pool.map(lambda name: self.pair(name, TIMEOUT, [self.specimens, name], HAZARDS[name]), HAZARDS)
             said = dict(zip(HAZARDS, pairs))
+        in_child = ["sh", "-c", '"$0" free_device "$@"; exit $?', self.specimens]
+        self.pair("child_process", TIMEOUT, in_child, HAZARDS["free_device"])
         for name in "cold_handshake", "free_device":
             callers = [thread["callers"][0] for thread in said[name]["threads"] if thread["callers"]]
             named = any(caller["function"] == f"{name}()" and caller["line"] for caller in callers)
@@ -131,10 +133,11 @@ class Acceptance:
         return found
 
     def python(self) -> None:
-        # Python's start-up time varies too much for a timeout, so this one is left to give up by itself.
-        if self.has("cupy"):
-            command = [sys.executable, str(HERE / "cupy_specimen.py")]
-            self.pair("cupy", ["--stall-after", "1", "--timeout", "60"], command, ["hidden_wait.free"])
+        # Python's start-up time varies too much for a timeout, so these are left to give up by themselves.
+        for module, hazards in ("cupy", ["hidden_wait.free"]), ("torch", []):
+            if self.has(module):
+                command = [sys.executable, str(HERE / f"{module}_specimen.py")]
+                self.pair(module, ["--stall-after", "1", "--timeout", "60"], command, hazards)
 
     def calls(self) -> None:
         command = [self.specimens, "time_calls"]

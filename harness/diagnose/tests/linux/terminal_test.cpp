@@ -41,6 +41,16 @@ TEST_F(DiagnoseInAShell, LeavesSignalsToTheProgram) {
       ended(script(R"(exec "$0" diagnose -- sh -c 'trap "" USR1; kill -USR1 0; sleep 0.1; exit 7')"), 7));
 }
 
+TEST_F(DiagnoseInAShell, PassesOnASignalThatWasSentToItAlone) {
+  const auto send = [&](const std::string& signal) {
+    environment["SIGNAL"] = signal;
+    return script(R"sh("$0" diagnose --experiments -- sh -c 'trap "echo got $SIGNAL; exit 7" $SIGNAL
+        sleep 0.1; kill -$SIGNAL $(cut -d " " -f 4 /proc/$PPID/stat); sleep 2 & wait')sh");
+  };
+  EXPECT_TRUE(ended(send("TERM"), 130, {"got TERM", "gets no experiments"}));
+  EXPECT_TRUE(ended(send("HUP"), 130, {"got HUP"}));
+}
+
 TEST_F(DiagnoseInAShell, SavesTheTraceThoughNobodyReadsTheReport) {
   environment["TRACE"] = to_text(folder / "trace.json");
   const Reply reply = script(R"("$0" diagnose --save "$TRACE" -- yes 2>&1 | head -n 1)");
