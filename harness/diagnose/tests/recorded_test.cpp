@@ -23,6 +23,7 @@ std::string verdict_on(const Trace& trace) {
 TEST(RecordedTrace, NamesTheCause) {
   const std::map<std::string, std::string> verdicts = {
       {"batching-experiment", "no stall, likely submission.launch_then_sleep"},
+      {"child_process", "stalled, likely hidden_wait.free"},
       {"cold_handshake", "stalled, likely handshake.cold_setter"},
       {"cupy", "stalled, likely hidden_wait.free"},
       {"eager-experiment", "stalled, proven handshake.cold_setter"},
@@ -40,6 +41,7 @@ TEST(RecordedTrace, NamesTheCause) {
       {"pageable_upload", "stalled, likely hidden_wait.pageable_upload"},
       {"slow_kernel", "stalled"},
       {"stack_size", "stalled, likely hidden_wait.set_stack_size"},
+      {"torch", "stalled"},
       {"two_host_functions", "stalled, likely host_function.two_at_once"},
       {"use_after_fork", "no stall, proven process.use_after_fork"},
   };
