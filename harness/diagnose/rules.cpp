@@ -89,7 +89,7 @@ bool synced_after_last_time(const Process& process, const Call& copy) {
   const auto from_there = [&](const Call& call) {
     return call.stack == copy.stack && call.name == copy.name;
   };
-  const auto last = std::find_if(process.calls.rbegin(), process.calls.rend(), from_there);
+  const auto last = std::ranges::find_if(process.calls.rbegin(), process.calls.rend(), from_there);
   if (copy.stack == 0 || last == process.calls.rend()) return false;
   const auto next = std::ranges::find(last.base(), process.calls.end(), last->thread, &Call::thread);
   return next != process.calls.end() && next->operation == Operation::stream_sync &&
