@@ -196,7 +196,7 @@ Result Session::execute(const Scenario& scenario) {
   if (may_trip || seen.outcome == Outcome::watchdog) gpu_->note_watchdog_trip();
   std::optional<Ailment> ailment;
   try {
-    ailment = ailment_after(seen);
+    ailment = ailment_after(scenario, seen);
   } catch (const Interrupted&) {
     // A check that hangs invites Ctrl-C. That must not cost the result.
     seen.where += "; the health check that followed was interrupted";
@@ -232,11 +232,11 @@ Observation Session::observe_under_injection(Scenario scenario) {
   return seen;
 }
 
-std::optional<Ailment> Session::ailment_after(const Observation& seen) const {
+std::optional<Ailment> Session::ailment_after(const Scenario& scenario, const Observation& seen) const {
   if (!seen.killed && !is_breakdown(seen.outcome) && seen.outcome != Outcome::watchdog) return std::nullopt;
-  // A driver that is held is never started afresh, which could hide a fault or keep it from clearing. A hang
-  // that the scenario foresaw is no sign of one.
-  if (settings_.holder && seen.outcome != Outcome::hang) settings_.holder->release();
+  // A driver that is held is never started afresh, which could hide a fault or keep it from clearing.
+  const bool allowed_hang = scenario.kind == Kind::hazard && seen.outcome == Outcome::hang;
+  if (settings_.holder && !allowed_hang) settings_.holder->release();
   auto ailment = check_health(suite_.probe, settings_.timeouts, settings_.device);
   if (!ailment || seen.outcome != Outcome::watchdog) return ailment;
   // A watchdog resets the driver, and it turns callers away until that is done.

@@ -64,7 +64,7 @@ class Session {
   void account_for_dead_attempt();
   Result execute(const Scenario& scenario);
   Observation observe_under_injection(Scenario scenario);
-  [[nodiscard]] std::optional<Ailment> ailment_after(const Observation& seen) const;
+  [[nodiscard]] std::optional<Ailment> ailment_after(const Scenario& scenario, const Observation& seen) const;
   [[nodiscard]] Result judged(const Scenario& scenario, Observation seen) const;
   Result store_unobserved(const Scenario& scenario, Observation seen);
   [[nodiscard]] int attempts_at(const std::string& scenario) const;

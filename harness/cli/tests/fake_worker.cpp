@@ -62,6 +62,11 @@ bool stall_as_a_need() {
   return true;
 }
 
+bool break_gpu_as_a_need() {
+  fake::append("ailment", "breaks");
+  return true;
+}
+
 [[noreturn]] void kill_gpu(const std::string& ailment) {
   fake::append("kernel.log",
                "usb 1-1: new device\n4,9,1,-;NVRM: Xid (PCI:0000:3b:00): 79, fallen off the bus\n");
@@ -81,6 +86,10 @@ GUARANTEE(fails, by_expect, "Fails a check.", {.clauses = {"FAKE-2"}}) { EXPECT_
 GUARANTEE(fails, by_throwing, "Throws.", {}) { throw std::runtime_error("surprise"); }
 
 GUARANTEE(fatal, breaks_gpu, "Leaves a driver that fails.", {}) { kill_gpu("breaks"); }
+GUARANTEE(fatal, hangs_gpu, "Hangs, and leaves a driver that fails.",
+          {.needs = {{"", enter_point_under_test}, {"", break_gpu_as_a_need}}, .timeout = 100ms}) {
+  fake::stall();
+}
 GUARANTEE(fatal, wedges_gpu, "Leaves a driver that never answers.", {}) { kill_gpu("hangs"); }
 
 GUARANTEE(flaky, fails_first, "Fails its first attempt alone.", {}) {

@@ -171,6 +171,11 @@ TEST_F(Running, AHealthCheckThatHangsIsALostGpu) {
                     {"failed its health check: no answer"}));
 }
 
+TEST_F(Running, AGuaranteeThatHangsGetsItsHealthCheckOnAFreshDriver) {
+  EXPECT_TRUE(ended(headway({"run", "fatal.hangs_gpu", "plain.passes"}), 3,
+                    {"stopped answering after fatal.hangs_gpu"}));
+}
+
 TEST_F(Running, ResumeAddsScenariosOrSaysWhyItCannot) {
   EXPECT_TRUE(ended(headway({"run", "early.*", "--strict"}), 0));
   folder.write("ailment", "breaks");
