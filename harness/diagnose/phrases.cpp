@@ -16,8 +16,6 @@ std::span<const Frame> stack_at(const Process& process, std::size_t number) {
   return std::span(stack).first(std::min(stack.size(), deepest));
 }
 
-/// The paths are another machine's, perhaps, so this is no job for std::filesystem.
-
 /// Template instances run to thousands of letters.
 std::string abridged(std::string name) {
   constexpr std::size_t longest = 120;

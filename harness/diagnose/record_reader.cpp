@@ -58,9 +58,9 @@ class RecordReader {
 
  private:
   void read_calls() {
-    std::map<std::uint64_t, const tracer::SealedEntry*> in_order;
+    std::map<std::uint64_t, tracer::Entry> in_order;
     const auto add = [&](const tracer::SealedEntry& sealed) {
-      if (const auto entry = sealed.load()) in_order[entry->sequence] = &sealed;
+      if (const auto entry = sealed.load()) in_order[entry->sequence] = *entry;
     };
     std::ranges::for_each(record_.ring, add);
     for (const tracer::StreamSlot& slot : record_.streams) {
@@ -68,8 +68,7 @@ class RecordReader {
       add(slot.last_sync);
       add(slot.last_device_sync);
     }
-    for (const auto& [sequence, sealed] : in_order) {
-      tracer::Entry entry = *sealed->load();
+    for (auto& [sequence, entry] : in_order) {
       // A report never says where such a call came from, and start-up alone makes dozens.
       if (!submits(entry.operation) && entry.result == CallResult::success) entry.stack = {};
       process_.calls.push_back(call_of(entry));

@@ -8,7 +8,7 @@
 // What a program was seen to do. Times count from its start.
 namespace headway::diagnosis {
 
-/// Paths in a trace are Linux's, wherever it is read.
+/// A trace's paths are Linux's wherever it is read, so this is no job for std::filesystem.
 inline std::string_view last_part_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 struct Frame {

@@ -4,18 +4,14 @@
 #include <spawn.h>
 #include <unistd.h>
 
-#include <algorithm>
-
+#include "harness/os/linux/argument_list.hpp"
 #include "harness/support/error.hpp"
 #include "harness/support/text.hpp"
 
 namespace headway::os {
 
 ProcessId start_detached(const std::filesystem::path& program, const std::vector<std::string>& arguments) {
-  std::vector<std::string> words = arguments;
-  words.insert(words.begin(), program.string());
-  std::vector<char*> argv(words.size() + 1);
-  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  ArgumentList argv(program, arguments);
   // Not all that this process has inherited closes on exec.
   std::vector<int> open_files;
   std::error_code unlisted;

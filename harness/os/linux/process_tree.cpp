@@ -5,12 +5,12 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/read.hpp>
 #include <cstring>
 
 #include "harness/os/boost_process.hpp"
+#include "harness/os/linux/argument_list.hpp"
 #include "harness/os/linux/keeper.hpp"
 #include "harness/os/linux/signals.hpp"
 #include "harness/support/error.hpp"
@@ -91,10 +91,7 @@ ProcessTree::ProcessTree(boost::asio::io_context& io, const Command& command, Pi
   for (const auto& [name, value] : command.environment) environment[name] = value;
 
   // Boost's own list takes front() of each argument, which is undefined for an empty one.
-  std::vector<std::string> words = command.arguments;
-  words.insert(words.begin(), program.string());
-  std::vector<char*> argv(words.size() + 1);
-  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  ArgumentList argv(program, command.arguments);
 
   // Only the terminal's foreground group may read from it.
   const pid_t group = command.streams == Streams::captured ? 0 : getpgrp();

@@ -83,6 +83,10 @@ class Acceptance:
         with open(self.out / "summary.txt", "a", encoding="utf-8") as summary:
             print(line, file=summary)
 
+    def check_healthy(self, what: str, said: dict[str, Any]) -> None:
+        healthy = said["outcome"] == "finishes" and said["traced_processes"] > 0 and not said["findings"]
+        self.check(what, healthy, [said["outcome"], *hazards_in(said), *said["notes"]])
+
     def diagnose(self, name: str, options: list[str], command: list[str]) -> dict[str, Any]:
         trace = str(self.out / f"{name}.trace.json")
         done = run([*self.diagnose_command, "--json", "--save", trace, *options, "--", *command])
@@ -98,8 +102,7 @@ class Acceptance:
         passed = hazards_in(said) == hazards and (bool(hazards) or said["stalled"])
         self.check(name, passed, hazards_in(said) if passed else (hazards_in(said), said["outcome"], said["notes"]))
         twin = self.diagnose(f"{name}-cured", ["--timeout", "60"], [*command, "cured"])
-        healthy = twin["outcome"] == "finishes" and twin["traced_processes"] > 0 and not twin["findings"]
-        self.check(f"{name} cured", healthy, [twin["outcome"], *hazards_in(twin), *twin["notes"]])
+        self.check_healthy(f"{name} cured", twin)
         return said
 
     def plain_cuda(self) -> None:
@@ -166,8 +169,7 @@ class Acceptance:
                 seen = f"{bare:.2f} -> {traced:.2f} ms, {traced / bare - 1:+.1%} (untraced and traced in turn: {each})"
                 self.check(f"a {name} step gains under 3%", traced < 1.03 * bare, seen)
         said = json.loads(run([*self.diagnose_command, "--json", "--trace", trace]).stdout)
-        healthy = said["outcome"] == "finishes" and said["traced_processes"] > 0 and not said["findings"]
-        self.check("training is traced and healthy", healthy, [said["outcome"], *said["notes"]])
+        self.check_healthy("training is traced and healthy", said)
 
 
 def main() -> int:
