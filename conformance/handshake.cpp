@@ -20,7 +20,7 @@ struct Handshake {
 void shake_hands(const Handshake& plan) {
   const Stream waiting;
   const Stream setting;
-  const OnDevice<unsigned> flag;  // as reported; a plain read of mapped memory is never cached
+  const OnDevice<unsigned> flag;  // as reported
   std::optional<Waiter> waiter;
   must_return("the launch of the waiter", [&] { waiter.emplace(waiting, flag.data(), plan.waiter); });
   // A setter that got in first would leave nothing to test.

@@ -12,7 +12,7 @@ enum class WaitState : std::uint8_t { not_started, waiting, released, gave_up };
 /// (deadline, flag, state): waits for the flag to be nonzero.
 using WaitKernel = Kernel<Deadline, const Word*, Word*>;
 extern const WaitKernel wait_for_flag;
-/// Reads the flag as a plain variable, which a cache may keep for ever.
+/// Reads the flag as a plain variable, which the compiler may keep in a register.
 extern const WaitKernel wait_for_plain_flag;
 
 /// (deadline, span, done): keeps the GPU busy for the span, then adds one to `done`.
