@@ -94,11 +94,10 @@ HAZARD(litmus, volatile_flag, "A volatile flag publishes the volatile data writt
   EXPECT_EQ(Litmus(message_passing).weak_outcomes({Order::volatile_only}), 0U);
 }
 
-HAZARD(litmus, block_scope_across_blocks,
-       "A block-scope fence on both sides passes a message between blocks.",
+HAZARD(litmus, block_scope_across_blocks, "Atomics and fences of block scope pass a message between blocks.",
        {.clauses = {"MEM-2"},
         .remedy = "litmus.message_passing",
-        .advice = "Use __threadfence, or device-scope atomics, between blocks.",
+        .advice = "Use device scope: a release and an acquire, or atomics with __threadfence on both sides.",
         .needs = {needs::scoped_atomics},
         .soaks = true}) {
   EXPECT_EQ(Litmus(message_passing).weak_outcomes({Order::fenced, Scope::block}), 0U);

@@ -11,14 +11,6 @@ Arena::Arena(const kernels::Shape& shape)
       resident_blocks_(resident_blocks(kernels::play_round.entry, kernels::warps_in_block * kernels::lanes)) {
 }
 
-Arena::Count& Arena::Count::operator+=(const Count& more) {
-  launched += more.launched;
-  instances += more.instances;
-  weak += more.weak;
-  time += more.time;
-  return *this;
-}
-
 Room Arena::room(kernels::Placement placement) const {
   const auto roles = std::ranges::count_if(shape_.parts, [](const kernels::Part& part) {
     return part.first.op != kernels::Op::none;
@@ -49,13 +41,17 @@ kernels::Round Arena::round_of(kernels::Placement placement, kernels::Form form,
 /// If the device is late or already done, the host plays alone: that shows nothing, and nothing false.
 void Arena::join_in(const kernels::Round& round) const {
   const unsigned other_role = (round.stress.host_role + 1) % round.roles;
-  poll_until([&] { return round.arrivals[other_role] != 0; }, {stream_}, patience());
+  const auto device_arrived = [&] { return round.arrivals[other_role] != 0; };
+  // A poll yields, and on a loaded machine the round would be over before this thread ran again.
+  const auto end = from_now(std::chrono::milliseconds(1) + 2 * control_time());
+  while (!device_arrived() && Clock::now() < end) stream_.flush();
+  poll_until(device_arrived, {stream_}, patience());
   kernels::play_on_host(round);
   stream_.finish();
 }
 
-Arena::Count Arena::play(kernels::Placement placement, kernels::Form form, const kernels::Stress& stress,
-                         unsigned rounds) {
+LitmusCount Arena::play(kernels::Placement placement, kernels::Form form, const kernels::Stress& stress,
+                        unsigned rounds) {
   const kernels::Round round = round_of(placement, form, stress);
   const Grid grid{stress.blocks, room(placement).warps_in_block() * kernels::lanes};
   const Grid tallying{stress.blocks, kernels::warps_in_block * kernels::lanes};

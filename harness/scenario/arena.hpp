@@ -1,7 +1,7 @@
 #pragma once
 
+#include "harness/scenario/hunt.hpp"
 #include "harness/scenario/memory.hpp"
-#include "harness/scenario/stress.hpp"
 
 namespace headway {
 
@@ -10,21 +10,9 @@ class Arena {
  public:
   explicit Arena(const kernels::Shape& shape);
 
-  struct Count {
-    std::uint64_t launched = 0;
-    std::uint64_t instances = 0;
-    std::uint64_t weak = 0;
-    Seconds time{};  ///< On the host's clock: launches, resets and counting included.
-
-    Count& operator+=(const Count& more);
-    [[nodiscard]] double per_second(std::uint64_t number) const {
-      return static_cast<double>(number) / time.count();
-    }
-  };
-
   [[nodiscard]] Room room(kernels::Placement placement) const;
-  Count play(kernels::Placement placement, kernels::Form form, const kernels::Stress& stress,
-             unsigned rounds);
+  LitmusCount play(kernels::Placement placement, kernels::Form form, const kernels::Stress& stress,
+                   unsigned rounds);
 
  private:
   [[nodiscard]] kernels::Round round_of(kernels::Placement placement, kernels::Form form,

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "harness/scenario/arena.hpp"
 
 namespace headway {
@@ -36,28 +34,19 @@ class Litmus {
   /// Times the relaxed form across blocks, under the best stress that the call above found and under none.
   void measure_rates();
 
-  /// How often one form shows the weak outcome across blocks.
+  /// How often one form shows the weak outcome across blocks. Inconclusive if its relaxed twin shows none
+  /// either.
   std::uint64_t weak_outcomes(kernels::Form form);
 
  private:
-  struct Variant {
-    std::string name;
-    kernels::Form form;
-    bool forbidden = false;
-    Arena::Count count;
-  };
-
-  /// The first variant is the one whose weak outcomes the search goes by.
-  void hunt(kernels::Placement placement, std::vector<Variant>& variants, Seconds time);
-  Dials search(kernels::Placement placement, kernels::Form form, Seconds time);
-  Arena::Count play_for(const kernels::Stress& stress, Seconds time);
+  kernels::Stress hunt(kernels::Placement placement, std::vector<LitmusVariant>& variants, Seconds time);
+  LitmusCount play_for(const kernels::Stress& stress, Seconds time);
 
   kernels::Shape shape_;
   Arena arena_;
-  std::mt19937 dice_;
+  std::uint32_t seed_;
   Seconds soak_;
-  /// With its weak outcomes a second.
-  std::map<kernels::Placement, std::pair<Dials, double>> best_;
+  kernels::Stress best_across_blocks_;
 };
 
 }  // namespace headway

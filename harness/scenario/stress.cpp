@@ -84,11 +84,10 @@ Stress no_stress(const Room& room) { return fitted({.blocks = room.blocks, .step
 std::string describe(const Stress& stress) {
   return fmt::format(
       "blocks {}, steps {}, strides {} and {}, shuffle {}, host role {}, line-up {}, tries {}, skew {}, "
-      "jitter "
-      "{}, noise {} {} in {} words",
+      "jitter {}, noise {} {} in {} words, dice {}",
       stress.blocks, stress.steps, stress.strides[0], stress.strides[1], stress.shuffle, stress.host_role,
       stress.line_up, stress.tries, stress.skew, stress.jitter, stress.noise,
-      stress.noise_op == kernels::Op::read ? "reads" : "writes", stress.noise_words);
+      stress.noise_op == kernels::Op::read ? "reads" : "writes", stress.noise_words, stress.seed);
 }
 
 }  // namespace headway
