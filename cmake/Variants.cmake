@@ -2,7 +2,8 @@
 # and NAME-unordered with the controls' kernels.
 
 set(controls harness/inject/controls)
-headway_kernel_library(headway_controls ${controls}/barrier.cu ${controls}/dependent.cu ${controls}/meeting.cu)
+headway_kernel_library(headway_controls
+  ${controls}/barrier.cu ${controls}/dependent.cu ${controls}/mapped.cu ${controls}/meeting.cu)
 headway_kernel_library(headway_controls_cdp ${controls}/children.cu)
 set_target_properties(headway_controls_cdp PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
 target_compile_options(headway_controls_cdp PRIVATE -diag-suppress=177)  # what the macros leave unused

@@ -61,21 +61,18 @@ int stale_reads_after_upload(std::span<unsigned> source) {
   const OnDevice<unsigned> target(source.size());
   const Stream reader;
   const Stream busy;
-  const Stream resident;
+  // On an idle bus the data would beat the reader's launch, which beside another process takes a time slice.
+  const int ballast_copies = 1 + static_cast<int>(control_time() / 100us);
   int stale = 0;
   for (unsigned round = 1; round <= 20; ++round) {
     source.back() = round;
-    // Beside another process the reader would wait for a time slice, so begin one and keep it.
-    resident.launch(kernels::work_for, fresh_deadline(), nanoseconds(2 * control_time()), Flag());
-    last_word_seen_by(reader, target);
-
-    // On an idle bus the data would beat the reader's launch.
-    CUDA_CHECK(
-        cudaMemcpyAsync(ballast.data(), ballast_source.data(), copy_bytes, cudaMemcpyHostToDevice, busy));
+    for (int copy = 0; copy < ballast_copies; ++copy) {
+      CUDA_CHECK(
+          cudaMemcpyAsync(ballast.data(), ballast_source.data(), copy_bytes, cudaMemcpyHostToDevice, busy));
+    }
     CUDA_CHECK(cudaMemcpy(target.data(), source.data(), source.size_bytes(), cudaMemcpyHostToDevice));
     if (last_word_seen_by(reader, target) != round) ++stale;
     busy.finish();
-    resident.finish();
   }
   measure("stale_reads", stale, "of 20");
   return stale;

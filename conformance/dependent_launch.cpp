@@ -44,7 +44,7 @@ HAZARD(dependent_launch, overlap,
 }
 
 void expect_late_write_is_read(const kernels::DependentReader& reader) {
-  const OnDevice<unsigned> product;
+  const OnDevice<unsigned> product(2);
   const OnDevice<unsigned> copy(2);
   const Stream stream;
   stream.launch(kernels::trigger_then_write, deadline(), nanoseconds(5 * settling_time()), product.data());

@@ -36,7 +36,7 @@ void expect_recursion_reaches(unsigned depth) {
   const Flag reached;
   const Flag error;
   const Stream stream;
-  stream.launch(kernels::recurse, 1, depth, reached, error);
+  stream.launch(kernels::recurse, deadline(), 1, depth, reached, error);
   must_finish("the outermost grid", stream);
 
   measure("depth_reached", reached.value(), "levels");

@@ -98,10 +98,12 @@ __global__ void produce_then_consume_kernel(Deadline deadline, ChildOrder order,
 }
 HEADWAY_KERNEL(produce_then_consume);
 
-__global__ void recurse_kernel(unsigned level, unsigned depth, Word* reached, Word* error) {
+__global__ void recurse_kernel(Deadline deadline, unsigned level, unsigned depth, Word* reached,
+                               Word* error) {
+  if (level >= depth) pause_for(deadline, 20'000'000);
   publish(reached, level);
   if (level >= depth) return;
-  recurse_kernel<<<1, 1>>>(level + 1, depth, reached, error);
+  recurse_kernel<<<1, 1>>>(deadline, level + 1, depth, reached, error);
   succeeded(cudaGetLastError(), error);
 }
 HEADWAY_KERNEL(recurse);

@@ -29,8 +29,9 @@ inline constexpr unsigned produced_value = 42;
 /// are destroyed straight after the launches.
 extern const Kernel<Deadline, ChildOrder, Word*, Word*, Word*> produce_then_consume;
 
-/// (level, depth, reached, error): each level launches the next.
-extern const Kernel<unsigned, unsigned, Word*, Word*> recurse;
+/// (deadline, level, depth, reached, error): each level launches the next. The last is slow to report, so
+/// that a grid that ends ahead of it is seen to.
+extern const Kernel<Deadline, unsigned, unsigned, Word*, Word*> recurse;
 
 struct LaunchTally {
   unsigned accepted;

@@ -25,7 +25,7 @@ HEADWAY_KERNEL(trigger_then_wait);
 __global__ void trigger_then_write_kernel(Deadline deadline, Nanoseconds span, unsigned* product) {
   trigger();
   pause_for(deadline, span);
-  *product = 1;
+  product[0] = product[1] = 1;
 }
 HEADWAY_KERNEL(trigger_then_write);
 
@@ -33,7 +33,7 @@ __global__ void read_at_once_kernel(const unsigned* product, unsigned* copy) { *
 HEADWAY_KERNEL(read_at_once);
 
 __global__ void read_after_sync_kernel(const unsigned* product, unsigned* copy) {
-  copy[1] = *static_cast<const Word*>(product);
+  copy[1] = static_cast<const Word*>(product)[1];
   await_earlier_grid();
   *copy = *static_cast<const Word*>(product);
 }
@@ -41,6 +41,7 @@ HEADWAY_KERNEL(read_after_sync);
 
 __global__ void read_restricted_after_sync_kernel(const unsigned* __restrict__ product,
                                                   unsigned* __restrict__ copy) {
+  copy[1] = static_cast<const Word*>(product)[1];
   await_earlier_grid();
   *copy = *product;
 }

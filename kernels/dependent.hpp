@@ -9,16 +9,15 @@ namespace headway::kernels {
 /// triggered. The last block is the one that reports its state.
 extern const Kernel<Deadline, unsigned, const Word*, Word*> trigger_then_wait;
 
-/// (deadline, span, product): triggers at once, and writes 1 after the span.
+/// (deadline, span, product): triggers at once, and writes 1 to both its words after the span.
 extern const Kernel<Deadline, Nanoseconds, unsigned*> trigger_then_write;
 
 /// (product, copy)
 using DependentReader = Kernel<const unsigned*, unsigned*>;
 extern const DependentReader read_at_once;
-/// Also keeps, in the word after `copy`, what it read ahead of the sync.
+/// Also copies the second word ahead of the sync, which shows whether the two kernels overlapped.
 extern const DependentReader read_after_sync;
-/// Syncs and reads through restrict-qualified pointers, which tell the compiler that the product never
-/// changes.
+/// The same through restrict-qualified pointers, which tell the compiler that the product never changes.
 extern const DependentReader read_restricted_after_sync;
 
 }  // namespace headway::kernels

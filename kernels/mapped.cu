@@ -1,5 +1,6 @@
 #include "kernels/mapped.hpp"
 #include "kernels/wait.cuh"
+#include "kernels/wide.cuh"
 
 namespace headway::kernels {
 
@@ -9,11 +10,8 @@ __global__ void flicker_kernel(Deadline deadline, const Word* flag, Word* state,
   std::uint64_t last = 0;
   unsigned changes = 0;
   wait_in_view(deadline, state, [&] {
-    std::uint64_t seen;
-    own = ~own;
-    // What a relaxed cuda::atomic_ref at system scope compiles to.
-    asm volatile("st.relaxed.sys.u64 [%0], %1;" ::"l"(&words->from_device), "l"(own) : "memory");
-    asm volatile("ld.relaxed.sys.u64 %0, [%1];" : "=l"(seen) : "l"(&words->from_host) : "memory");
+    store_wide(&words->from_device, own = ~own);
+    const std::uint64_t seen = load_wide(&words->from_host);
     if (seen != 0 && ~seen != 0) words->torn = 1;
     if (seen != last) words->changes_seen = ++changes;
     last = seen;

@@ -1,5 +1,7 @@
 // Drivers that keep every promise and help no further, and conditions that strain the real one.
 
+#include <gtest/gtest.h>
+
 #include <atomic>
 #include <mutex>
 #include <random>
@@ -64,12 +66,28 @@ LEGAL_DRIVER(deep_batching, "As batching, and a single query does not flush: the
 }
 
 bool is_real_work(const Call& call) {
-  return call.submits() && capture_status(call.stream) == cudaStreamCaptureStatusNone;
+  return (call.submits() || call.act == Act::blocking_copy) &&
+         capture_status(call.stream) == cudaStreamCaptureStatusNone;
+}
+
+cudaError_t launch_without_overlap(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
+  std::vector attributes(config->attrs, config->attrs + config->numAttrs);
+  std::erase_if(attributes, [](const cudaLaunchAttribute& attribute) {
+    return attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization;
+  });
+  cudaLaunchConfig_t plain = *config;
+  plain.attrs = attributes.data();
+  plain.numAttrs = static_cast<unsigned>(attributes.size());
+  return cudaLaunchKernelExC(&plain, kernel, arguments);
 }
 
 // The calls added here fail only after a device fault, which the call itself then reports.
 LEGAL_DRIVER(serialized, "All streams run their work one piece at a time, in the order it was submitted.",
-             {.scenarios = each_technique(), .shows = {{"handshake.preloaded", Outcome::hang}}}) {
+             {.scenarios = each_technique(),
+              .shows = {{"handshake.preloaded", Outcome::hang},
+                        {"dependent_launch.overlap", Outcome::hang},
+                        {"copy.pageable_upload_then_other_stream", Outcome::pass}}}) {
+  replacement<cudaLaunchKernelExC> = launch_without_overlap;
   intercept([](const Call& call) {
     if (!is_real_work(call)) return call.make();
     static std::mutex mutex;
@@ -87,19 +105,29 @@ LEGAL_DRIVER(synchronous, "Each launch and copy returns only once its stream is 
              {.scenarios = each_technique(), .shows = {{"handshake.preloaded", Outcome::hang}}}) {
   intercept([](const Call& call) {
     const cudaError_t status = call.make();
-    const bool runs_on_gpu = call.act == Act::kernel || call.act == Act::graph || call.act == Act::copy;
+    const bool runs_on_gpu = call.act == Act::kernel || call.act == Act::graph || call.act == Act::copy ||
+                             call.act == Act::blocking_copy;
     return status == cudaSuccess && runs_on_gpu && is_real_work(call) ? cudaStreamSynchronize(call.stream)
                                                                       : status;
   });
 }
 
+/// Each scenario gets delays of its own, so that between them every early submission is slow somewhere.
+std::mt19937 dice_of_scenario() {
+  const testing::TestInfo* test = testing::UnitTest::GetInstance()->current_test_info();
+  const std::string text =
+      os::environment_variable(seed_variable).value_or("1") + (test == nullptr ? "" : test->name());
+  std::seed_seq seeds(text.begin(), text.end());
+  return std::mt19937(seeds);
+}
+
 LEGAL_DRIVER(jitter, "A submission takes up to half a millisecond, and some take up to 30 ms.",
              {.scenarios = each_technique(), .least_conclusive = 0.8}) {
-  static const auto seed = std::stoul(os::environment_variable(seed_variable).value_or("1"));
+  stay_out_until(is_prepared);  // a slow control would lengthen the scenario's patience
   intercept([](const Call& call) {
-    thread_local std::mt19937 dice(seed);
-    thread_local int submissions = 0;
     if (call.submits()) {
+      thread_local std::mt19937 dice = dice_of_scenario();
+      thread_local int submissions = 0;
       // Most scenarios submit only a dozen times, and a few would take minutes at that rate of stalls.
       const double stalls = ++submissions < 50 ? 0.3 : 0.005;
       const Seconds longest = std::bernoulli_distribution(stalls)(dice) ? 30ms : 500us;

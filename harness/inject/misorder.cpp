@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 
 #include "harness/scenario/context.hpp"
 #include "kernels/waits.hpp"
@@ -32,6 +33,14 @@ void delay(cudaStream_t stream, Seconds span) {
   kernels::Nanoseconds length = nanoseconds(span);
   std::array<void*, 3> arguments{&bound, &length, static_cast<void*>(&done)};
   must(cudaLaunchKernel(kernels::work_for.entry, 1, 1, arguments.data(), 0, stream));
+}
+
+cudaError_t call_in_turn(cudaStream_t stream, std::function<void()> function) {
+  using Function = std::function<void()>;
+  const auto callback = [](cudaStream_t, cudaError_t, void* owned) {
+    (*std::unique_ptr<Function>(static_cast<Function*>(owned)))();
+  };
+  return cudaStreamAddCallback(stream, callback, new Function(std::move(function)), 0);
 }
 
 cudaError_t jump_ahead(const Call& call) {

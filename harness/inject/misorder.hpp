@@ -27,6 +27,9 @@ class SideStream {
 /// Keeps the stream busy for the span.
 void delay(cudaStream_t stream, Seconds span);
 
+/// Calls the function in the stream's order, even after a device fault.
+cudaError_t call_in_turn(cudaStream_t stream, std::function<void()> function);
+
 /// The work does not wait for what is ahead of it. Later work still waits for both.
 cudaError_t jump_ahead(const Call& call);
 

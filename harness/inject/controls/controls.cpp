@@ -29,6 +29,9 @@ CONTROL(early_trigger, "A block lets the dependent kernel start though it has no
 CONTROL(no_dependency_sync, "cudaGridDependencySynchronize does nothing.",
         {.clauses = {"PDL-2"}, .scenarios = {"dependent_launch.read_after_sync"}});
 
+CONTROL(torn_stores, "A kernel's atomic store of eight bytes is made in two halves.",
+        {.clauses = {"MEM-3"}, .scenarios = {"mapped_memory.wide_accesses_do_not_tear"}});
+
 CONTROL(unordered_children, "Each producer and consumer is launched fire-and-forget, whatever its stream.",
         {.clauses = {"CDP-5", "CDP-7", "CDP-9", "CDP-10", "CDP-11"},
          .scenarios = {"dynamic_parallelism.null_stream", "dynamic_parallelism.event_between_streams",

@@ -4,6 +4,9 @@
 
 #include "harness/inject/declare.hpp"
 #include "harness/inject/misorder.hpp"
+#include "harness/scenario/driver.hpp"
+#include "harness/scenario/memory.hpp"
+#include "harness/scenario/progress.hpp"
 
 namespace headway::inject {
 namespace {
@@ -79,10 +82,16 @@ DEFECT(dropped_value_wait, "A wait for a value holds nothing back.",
   intercept(Act::value_wait, pretend);
 }
 
-// The scenario's own last resort ends the wait.
-DEFECT(value_wait_misses_write, "A wait for a value never sees what another stream writes.",
+DEFECT(value_wait_misses_write, "A wait for a value does not see another stream's write before the deadline.",
        {.clauses = {"MEMOP-1"}, .scenarios = {"memory_operation.write_before_wait"}}) {
-  intercept(Act::value_write, pretend);
+  replacement<cuStreamWaitValue32> = [](CUstream stream, CUdeviceptr /*word*/, cuuint32_t value,
+                                        unsigned flags) {
+    static const Flag stale_copy;
+    static const Alarm refresh(std::chrono::nanoseconds(deadline().budget) + patience(),
+                               [value] { stale_copy.set(value); });
+    return driver_function<decltype(cuStreamWaitValue32)>(
+        "cuStreamWaitValue32_v2")(stream, reinterpret_cast<CUdeviceptr>(stale_copy.address()), value, flags);
+  };
 }
 
 DEFECT(value_write_overtakes, "A stream writes a value before its earlier kernel has written anything.",

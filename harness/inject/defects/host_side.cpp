@@ -35,10 +35,7 @@ DEFECT(callback_runs_twice, "A stream callback is called twice.",
 DEFECT(host_function_survives_fault, "A queued host function is called after a device fault.",
        {.clauses = {"HOSTFN-4"}, .scenarios = {"host_function.after_fault"}}) {
   replacement<cudaLaunchHostFunc> = [](cudaStream_t stream, cudaHostFn_t function, void* data) {
-    const auto callback = [](cudaStream_t, cudaError_t, void* bound) {
-      (*static_cast<std::function<void()>*>(bound))();
-    };
-    return cudaStreamAddCallback(stream, callback, new std::function<void()>([=] { function(data); }), 0);
+    return call_in_turn(stream, [=] { function(data); });
   };
 }
 

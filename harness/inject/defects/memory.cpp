@@ -1,5 +1,6 @@
 // Defects in copies and in the stream-ordered allocator.
 
+#include <cstring>
 #include <utility>
 
 #include "harness/inject/declare.hpp"
@@ -34,11 +35,12 @@ DEFECT(early_pinned_copy, "cudaMemcpy to or from pinned memory returns before it
   };
 }
 
-DEFECT(early_host_copy, "cudaMemcpyAsync between host buffers returns with half of the data in place.",
+DEFECT(early_host_copy, "cudaMemcpyAsync between pinned buffers returns before it has copied.",
        {.clauses = {"COPY-6"}, .scenarios = {"copy.host_to_host_is_complete"}}) {
   replacement<cudaMemcpyAsync> = [](void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
                                     cudaStream_t stream) {
-    return cudaMemcpyAsync(to, from, kind == cudaMemcpyHostToHost ? bytes / 2 : bytes, kind, stream);
+    if (!is_pinned(to) || !is_pinned(from)) return cudaMemcpyAsync(to, from, bytes, kind, stream);
+    return call_in_turn(stream, [=] { std::memcpy(to, from, bytes); });
   };
 }
 

@@ -1,5 +1,7 @@
 // Defects in the order and the progress of streams.
 
+#include <thread>
+
 #include "harness/inject/declare.hpp"
 #include "harness/inject/misorder.hpp"
 
@@ -60,6 +62,15 @@ DEFECT(early_device_sync, "A device sync returns at once.",
 DEFECT(stream_query_lies, "A busy stream is reported idle.",
        {.clauses = {"STREAM-7"}, .scenarios = {"stream.query_until_done"}}) {
   intercept(Act::stream_query, swallowing(cudaErrorNotReady));
+}
+
+DEFECT(parent_ends_early,
+       "A stream is reported idle once its own kernel has had time to run, ahead of its children.",
+       {.clauses = {"CDP-1"}, .scenarios = {"dynamic_parallelism.shallow_recursion"}}) {
+  intercept(Act::stream_query, [](const Call& call) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    return swallowing(cudaErrorNotReady)(call);
+  });
 }
 
 DEFECT(not_ready_is_an_error, "A query's not ready becomes the thread's last error.",
