@@ -33,6 +33,14 @@ void add_session_options(CommandLine& line, CLI::App& command) {
   line.add_inputs(command);
 }
 
+void add_seed(StressOptions& stress, CLI::App& command) {
+  command
+      .add_option("--seed", stress.seed,
+                  "The seed of the litmus stress and of injected jitter, below 2^32 (1)")
+      ->type_name("N")
+      ->envname("HEADWAY_SEED");
+}
+
 void add_stress_options(StressOptions& stress, CLI::App& command) {
   const std::map<std::string, int> seconds_in{{"s", 1}, {"m", 60}, {"h", 3600}};
   command
@@ -43,9 +51,7 @@ void add_stress_options(StressOptions& stress, CLI::App& command) {
       ->check(CLI::Range(0, 10'000'000).description(""))
       ->type_name("DURATION")
       ->envname("HEADWAY_SOAK");
-  command.add_option("--seed", stress.seed, "The seed of their stress, below 2^32 (1)")
-      ->type_name("N")
-      ->envname("HEADWAY_SEED");
+  add_seed(stress, command);
 }
 
 void add_run_options(CommandLine& line, CLI::App& command) {
@@ -130,6 +136,7 @@ void add_selfcheck(CommandLine& line) {
       ->type_name("FILE")
       ->excludes("GLOB", "--full", "--list");
   line.add_json(command);
+  add_seed(options.run.stress, command);
   add_session_options(line, command);
 }
 

@@ -38,7 +38,9 @@ ExitStatus merge_parts(const Options& options) {
   }
   save(*whole, options);
   const ExitStatus status = show(*whole, options);
-  return status == ExitStatus::as_expected && !whole->not_run.empty() ? ExitStatus::failed : status;
+  if (whole->not_run.empty()) return status;
+  complain("the check is incomplete, since no part holds " + join(whole->not_run, ", "));
+  return status == ExitStatus::as_expected ? ExitStatus::failed : status;
 }
 
 /// Each trial is an ordinary injected run, in a folder of its own.

@@ -65,11 +65,13 @@ std::string conclusion(const Selfcheck& check) {
   const std::size_t untested = std::ranges::count_if(check.trials, [&](const Trial& trial) {
     return check.assess(trial).proof == Proof::untested;
   });
+  const std::string passed = check.not_run.empty() ? "Passed" : "This part passed";
   switch (exit_status(check)) {
     case ExitStatus::gpu_lost: return "FAILED: the GPU stopped answering after " + check.stopped_after;
     case ExitStatus::failed: return "FAILED";
     case ExitStatus::nothing_ran: return "Nothing could run";
-    default: return untested == 0 ? "Passed" : "Passed, with " + counted(untested, "injection") + " untested";
+    default:
+      return untested == 0 ? passed : passed + ", with " + counted(untested, "injection") + " untested";
   }
 }
 

@@ -74,7 +74,8 @@ TEST_F(Injecting, PartsMergeIntoOneCheck) {
   EXPECT_TRUE(ended(selfcheck({"--shard", "2/2"}, "2"), 0));
   const std::string first = to_text(folder / "1/selfcheck.json");
   const std::string second = to_text(folder / "2/selfcheck.json");
-  EXPECT_TRUE(ended(selfcheck({"--merge", first}), 1, {"This is a part"}));
+  EXPECT_TRUE(ended(selfcheck({"--merge", first}), 1,
+                    {"This part passed", "incomplete, since no part holds unchanged, loose"}));
   EXPECT_TRUE(ended(selfcheck({"--merge", first, first}), 2, {first, "both hold 'slow'"}));
   EXPECT_TRUE(ended(selfcheck({"--merge", first, second}, "1"), 2, {"would overwrite"}));
   EXPECT_TRUE(
@@ -87,6 +88,11 @@ TEST_F(Injecting, FullGivesALegalDriverTheWholeCatalogAndStopsWithTheGpu) {
   EXPECT_EQ(journal(), "--fingerprint early.passes early.passes");
   EXPECT_TRUE(ended(selfcheck({"--full"}), 3, {"stopped answering after fatal.breaks_gpu under slow"}));
   EXPECT_FALSE(exists(folder / "check/unchanged"));
+}
+
+TEST_F(Injecting, EachRunGetsTheSeed) {
+  ASSERT_TRUE(ended(selfcheck({"slow", "--seed", "7"}), 0));
+  EXPECT_EQ(read_json_file(folder / "check/slow/results.json")["options"]["seed"], 7);
 }
 
 TEST_F(Injecting, SelfcheckSaysWhyItCannotRun) {
