@@ -46,6 +46,7 @@ void add_moved_measures(Comparison& comparison, const Result& before, const Resu
   for (const auto& [name, measure] : after.seen.measures) pairs[name].after = measure;
   for (const auto& [name, pair] : pairs) {
     if (is_incidental(pair.after ? *pair.after : *pair.before)) continue;
+    if (is_chance_power(name, before.seen.measures) || is_chance_power(name, after.seen.measures)) continue;
     if (pair.before && pair.after ? moved_beyond_noise(*pair.before, *pair.after) : same_outcome)
       comparison.measures.push_back({after.scenario.name, name, pair.before, pair.after});
   }

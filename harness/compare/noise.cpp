@@ -32,6 +32,13 @@ bool is_incidental(const Measure& measure) {
   return measure.unit == "weak" || measure.unit == "instances" || measure.unit == "seed";
 }
 
+bool is_chance_power(std::string_view name, const std::map<std::string, Measure>& measures) {
+  constexpr double sixteen_warps = 512;  // a warp's 32 instances tend to be weak together
+  if (!name.ends_with(".power")) return false;
+  const auto twin = measures.find(std::string(name.substr(0, name.rfind('.'))) + ".relaxed");
+  return twin != measures.end() && twin->second.value > 0 && twin->second.value < sixteen_warps;
+}
+
 bool moved_beyond_noise(const Measure& before, const Measure& after) {
   if (before.unit != after.unit) return true;
   const auto [factor, slack] = noise_band(after.unit);

@@ -112,7 +112,7 @@ LEGAL_DRIVER(synchronous, "Each launch and copy returns only once its stream is 
   });
 }
 
-/// Each scenario gets delays of its own, so that between them every early submission is slow somewhere.
+/// The delays follow the scenario's name, so that every early submission is slow somewhere.
 std::mt19937 dice_of_scenario() {
   const testing::TestInfo* test = testing::UnitTest::GetInstance()->current_test_info();
   const std::string text =

@@ -21,7 +21,7 @@ struct DialRanges {
   Four noise_words;
 };
 
-// Within a block, weak outcomes have been seen only on an H200, in a thin grid behind scattered writes.
+// Within a block, weak outcomes are rare, and were first seen in a thin grid behind scattered writes.
 // The host is met best by a warp that does not look for it, since each look crosses the bus.
 DialRanges dial_ranges_for(Placement placement) {
   constexpr unsigned all = Room::scratch_words;

@@ -78,6 +78,16 @@ TEST(Compare, tells_of_lost_power_and_moved_rates_but_not_of_chance) {
   EXPECT_EQ(moved, "fell grid.power ");
 }
 
+TEST(Compare, takes_power_from_a_few_weak_outcomes_for_chance) {
+  const auto with_weak = [](double count) {
+    return litmus_run({{"block.relaxed", {count, "weak"}}, {"block.power", {count > 0 ? 1.0 : 0.0, "flag"}}});
+  };
+  for (const auto& [count, differs] : {std::pair{48.0, false}, {511.0, false}, {512.0, true}}) {
+    EXPECT_EQ(compare_runs(with_weak(0), with_weak(count)).differs(), differs) << count;
+    EXPECT_EQ(compare_runs(with_weak(count), with_weak(0)).differs(), differs) << count;
+  }
+}
+
 TEST(Reports, tabulate_litmus_counts_and_say_where_they_had_no_power) {
   const Report report{.runs = {litmus_run({{"block.relaxed", {0, "weak"}},
                                            {"block.power", {0, "flag"}},
