@@ -124,6 +124,7 @@ std::uint64_t Litmus::weak_outcomes(kernels::Form form) {
   hunt(kernels::Placement::grid, variants, 60ms + soak_);
   const LitmusCount& twin = variants.front().count;
   const LitmusCount& count = variants.back().count;
+  assume(count.instances != 0, "no instance was played");
   measure("weak", static_cast<double>(count.weak), "weak");
   measure("instances", static_cast<double>(count.instances), "instances");
   measure("weak_if_relaxed", static_cast<double>(twin.weak), "weak");

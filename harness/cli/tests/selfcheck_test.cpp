@@ -74,8 +74,9 @@ TEST_F(Injecting, PartsMergeIntoOneCheck) {
   EXPECT_TRUE(ended(selfcheck({"--shard", "2/2"}, "2"), 0));
   const std::string first = to_text(folder / "1/selfcheck.json");
   const std::string second = to_text(folder / "2/selfcheck.json");
-  EXPECT_TRUE(ended(selfcheck({"--merge", first}), 1,
-                    {"This part passed", "incomplete, since no part holds unchanged, loose"}));
+  EXPECT_TRUE(
+      ended(selfcheck({"--merge", first}), 1,
+            {"This is a part", "This part passed", "incomplete, since no part holds unchanged, loose"}));
   EXPECT_TRUE(ended(selfcheck({"--merge", first, first}), 2, {first, "both hold 'slow'"}));
   EXPECT_TRUE(ended(selfcheck({"--merge", first, second}, "1"), 2, {"would overwrite"}));
   EXPECT_TRUE(
