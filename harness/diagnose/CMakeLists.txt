@@ -5,9 +5,6 @@ headway_library(headway_diagnose
 target_link_libraries(headway PRIVATE headway_diagnose)
 
 headway_tests(SOURCES tests/command_test.cpp tests/recorded_test.cpp tests/rules_test.cpp LINK headway_diagnose)
-if(HEADWAY_TESTS)
-  target_compile_definitions(harness-tests PRIVATE "RECORDED_TRACES_PATH=\"${CMAKE_CURRENT_SOURCE_DIR}/tests/recorded\"")
-endif()
 if(NOT WIN32)
   headway_tests(SOURCES tests/linux/terminal_test.cpp)
 endif()

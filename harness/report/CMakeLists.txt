@@ -20,5 +20,4 @@ headway_tests(
 if(HEADWAY_TESTS)
   headway_program(report-benchmark IN tests SOURCES benchmark.cpp LINK headway_report headway_faults headway_testing)
   set_target_properties(report-benchmark PROPERTIES EXCLUDE_FROM_ALL ON)
-  target_compile_definitions(report-benchmark PRIVATE "SOURCE_TREE_PATH=\"${PROJECT_SOURCE_DIR}\"")
 endif()

@@ -14,13 +14,10 @@
 #include "harness/support/input_file.hpp"
 #include "harness/support/json.hpp"
 #include "harness/testing/scratch_folder.hpp"
+#include "harness/testing/source_tree.hpp"
 
 namespace headway {
 namespace {
-
-std::filesystem::path in_source_tree(std::string_view path) {
-  return to_path(SOURCE_TREE_PATH) / to_path(path);
-}
 
 Run recorded_run() { return load_run(in_source_tree("platforms/runs/h200-linux.json")); }
 

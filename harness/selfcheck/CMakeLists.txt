@@ -1,6 +1,3 @@
 headway_library(headway_selfcheck SOURCES selfcheck.cpp selfcheck_json.cpp table.cpp PUBLIC headway_report)
 
 headway_tests(SOURCES tests/recorded_test.cpp tests/selfcheck_test.cpp LINK headway_selfcheck)
-if(HEADWAY_TESTS)
-  target_compile_definitions(harness-tests PRIVATE "SHIPPED_SELFCHECK_PATH=\"${PROJECT_SOURCE_DIR}/platforms/selfcheck.json\"")
-endif()

@@ -4,12 +4,15 @@
 
 #include "harness/diagnose/documents.hpp"
 #include "harness/support/text.hpp"
+#include "harness/testing/source_tree.hpp"
 
 namespace headway::diagnosis {
 namespace {
 
+std::filesystem::path recorded_traces() { return in_source_tree("harness/diagnose/tests/recorded"); }
+
 Trace recorded_trace(const std::string& name) {
-  return load_trace(to_path(RECORDED_TRACES_PATH) / (name + ".trace.json"));
+  return load_trace(recorded_traces() / (name + ".trace.json"));
 }
 
 std::string verdict_on(const Trace& trace) {
@@ -50,7 +53,7 @@ TEST(RecordedTrace, NamesTheCause) {
 
 TEST(RecordedTrace, OfACuredTwinHasNoFindingEvenIfItHadFailed) {
   int twins = 0;
-  for (const auto& file : std::filesystem::directory_iterator(to_path(RECORDED_TRACES_PATH))) {
+  for (const auto& file : std::filesystem::directory_iterator(recorded_traces())) {
     if (!to_text(file.path()).ends_with("-cured.trace.json")) continue;
     ++twins;
     Trace trace = load_trace(file.path());

@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -18,6 +20,8 @@
 
 namespace headway::os {
 namespace {
+
+constexpr std::array interrupts{SIGINT, SIGTERM, SIGHUP};
 
 std::atomic<bool> interrupt_seen;
 std::atomic<pid_t> relay_target;
@@ -45,7 +49,7 @@ void set_disposition(int signal, void (*handler)(int)) {
 }
 
 void on_signal(int signal, siginfo_t* origin, void* /*context*/) {
-  if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP) interrupt_seen = true;
+  if (std::ranges::count(interrupts, signal) != 0) interrupt_seen = true;
   // The terminal's signals reach the program by themselves, and a broken pipe is this process's own.
   const pid_t target = relay_target;
   if (target == 0 || origin->si_code != SI_USER || signal == SIGPIPE) return;
@@ -85,7 +89,7 @@ std::optional<std::string> environment_variable(const std::string& name) {
 Seconds cpu_time() { return Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC); }
 
 void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : interrupts) {
     if (signal == SIGHUP && is_ignored(signal)) continue;  // under nohup
     catch_signal(signal);
   }

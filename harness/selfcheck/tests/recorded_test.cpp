@@ -3,12 +3,12 @@
 #include <gmock/gmock.h>
 
 #include "harness/selfcheck/selfcheck.hpp"
-#include "harness/support/text.hpp"
+#include "harness/testing/source_tree.hpp"
 
 namespace headway {
 namespace {
 
-Selfcheck shipped_check() { return load_selfcheck(to_path(SHIPPED_SELFCHECK_PATH)); }
+Selfcheck shipped_check() { return load_selfcheck(in_source_tree("platforms/selfcheck.json")); }
 
 /// Without the races that come and go on an idle machine too.
 std::map<std::string, std::string_view> steady_outcomes(const Selfcheck& check, std::string_view injection) {
