@@ -1,4 +1,7 @@
-# Finds the CUDA toolkit. Where there is one, the target headway_cuda exists.
+# Finds the CUDA toolkit. Where there is one, the target headway_cuda exists. The variable
+# headway_cuda_headers lists the folders of its headers, which are enough for all host code.
+
+set(headway_cuda_headers ${HEADWAY_CUDA_HEADERS})
 
 if(HEADWAY_CUDA STREQUAL AUTO)
   include(CheckLanguage)
@@ -40,5 +43,6 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
 endif()
 message(STATUS "CUDA ${CUDAToolkit_VERSION}, architectures ${CMAKE_CUDA_ARCHITECTURES}")
 
+set(headway_cuda_headers ${CUDAToolkit_INCLUDE_DIRS})
 add_library(headway_cuda INTERFACE)
 target_link_libraries(headway_cuda INTERFACE CUDA::cudart_static)

@@ -1,9 +1,8 @@
 # nvcc cannot target Windows from Linux, but the scenarios' host code needs only the toolkit's headers. This
 # compiles it without linking.
 
-file(GLOB host_code CONFIGURE_DEPENDS conformance/*.cpp harness/scenario/*.cpp)
-add_library(headway_host_code OBJECT ${host_code} harness/probe/main.cpp)
+file(GLOB host_code CONFIGURE_DEPENDS conformance/*.cpp harness/worker/litmus/*.cpp)
+add_library(headway_host_code OBJECT ${host_code} harness/worker/probe/main.cpp)
 headway_defaults(headway_host_code)
-set_source_files_properties(harness/probe/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(headway_host_code SYSTEM PRIVATE ${HEADWAY_CUDA_HEADERS})
-target_link_libraries(headway_host_code PRIVATE headway_worker)
+set_source_files_properties(harness/worker/probe/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(headway_host_code PRIVATE headway_scenario)

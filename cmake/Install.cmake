@@ -18,14 +18,12 @@ if(TARGET headway_cuda)
   install(TARGETS headway-probe EXPORT Programs RUNTIME DESTINATION libexec/headway)
   install(TARGETS ${headway_workers} ${headway_variants} RUNTIME DESTINATION libexec/headway)
 
-  install(TARGETS headway_scenario headway_kernels headway_cuda headway_worker headway_events headway_supervisor
-    headway_process_tree headway_os headway_model headway_support
+  install(TARGETS headway_scenario headway_kernels headway_cuda headway_worker headway_model headway_base
     EXPORT Libraries ARCHIVE DESTINATION lib/headway INCLUDES DESTINATION include include/headway/internal)
   install(EXPORT Libraries NAMESPACE Headway:: DESTINATION ${package})
   install(DIRECTORY include/headway DESTINATION include)
-  install(DIRECTORY harness/model harness/os harness/scenario harness/supervisor harness/support harness/worker
-    DESTINATION include/headway/internal/harness
-    FILES_MATCHING PATTERN *.hpp REGEX "/(tests|linux|windows)$" EXCLUDE)
+  install(DIRECTORY harness/base harness/model harness/worker DESTINATION include/headway/internal/harness
+    FILES_MATCHING PATTERN *.hpp REGEX "/(tests|linux|windows|inject|litmus|probe)$" EXCLUDE)
   install(DIRECTORY kernels DESTINATION include/headway/internal FILES_MATCHING PATTERN *.hpp PATTERN *.cuh)
 endif()
 headway_write_manifest(${PROJECT_BINARY_DIR}/install/suite.json "${probe}" "${workers}" platforms .)

@@ -17,6 +17,13 @@ function(headway_defaults target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
 endfunction()
 
+# Links the C++ runtime in, unless a sanitizer has to stand in front of it.
+function(headway_carry_runtime target)
+  if(NOT WIN32 AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endfunction()
+
 # headway_library(<name> SOURCES <file>... [PUBLIC <library>...] [PRIVATE <library>...])
 function(headway_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
@@ -32,8 +39,8 @@ function(headway_program name)
   add_executable(${name} ${arg_SOURCES})
   headway_defaults(${name})
   target_link_libraries(${name} PRIVATE ${arg_LINK})
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT arg_IN STREQUAL tests AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
-    target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)  # for other machines
+  if(NOT arg_IN STREQUAL tests)
+    headway_carry_runtime(${name})  # for other machines
   endif()
   # The generator expression stops multi-config generators from adding a folder of their own.
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${Headway_BINARY_DIR}/${arg_IN}>")
@@ -50,9 +57,18 @@ function(headway_publish target name)
   endif()
 endfunction()
 
+# Builds the programs first, and names each to the target by a macro: fake-probe becomes FAKE_PROBE_PATH.
+function(headway_needs_programs target)
+  foreach(program IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER "${program}_PATH" macro)
+    string(TOUPPER ${macro} macro)
+    target_compile_definitions(${target} PRIVATE "${macro}=\"$<TARGET_FILE:${program}>\"")
+    add_dependencies(${target} ${program})
+  endforeach()
+endfunction()
+
 # headway_tests(SOURCES <file>... [LINK <library>...] [NEEDS <program>...])
-# Adds to harness-tests. Each program that the tests need is named to them by a macro: fake-probe becomes
-# FAKE_PROBE_PATH.
+# Adds to harness-tests.
 function(headway_tests)
   if(NOT HEADWAY_TESTS)
     return()
@@ -60,10 +76,17 @@ function(headway_tests)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "SOURCES;LINK;NEEDS")
   target_sources(harness-tests PRIVATE ${arg_SOURCES})
   target_link_libraries(harness-tests PRIVATE ${arg_LINK})
-  foreach(program IN LISTS arg_NEEDS)
-    string(MAKE_C_IDENTIFIER "${program}_PATH" macro)
-    string(TOUPPER ${macro} macro)
-    target_compile_definitions(harness-tests PRIVATE "${macro}=\"$<TARGET_FILE:${program}>\"")
-    add_dependencies(harness-tests ${program})
-  endforeach()
+  headway_needs_programs(harness-tests ${arg_NEEDS})
+endfunction()
+
+# headway_benchmark(<name> SOURCES <file>... [NEEDS <program>...])
+# Only ci/benchmark builds it.
+function(headway_benchmark name)
+  if(NOT HEADWAY_TESTS)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;NEEDS")
+  headway_program(${name} IN tests SOURCES ${arg_SOURCES} LINK headway_testing headway_tool)
+  set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  headway_needs_programs(${name} ${arg_NEEDS})
 endfunction()

@@ -1,7 +1,7 @@
 # Links each worker's objects twice more for `headway selfcheck`: NAME-injected over the interposed runtime,
 # and NAME-unordered with the controls' kernels.
 
-set(controls harness/inject/controls)
+set(controls harness/worker/inject/controls)
 headway_kernel_library(headway_controls
   ${controls}/barrier.cu ${controls}/dependent.cu ${controls}/mapped.cu ${controls}/meeting.cu)
 headway_kernel_library(headway_controls_cdp ${controls}/children.cu)
@@ -15,8 +15,8 @@ function(headway_variant worker variant)
   set(headway_variants ${headway_variants} ${worker}-${variant} PARENT_SCOPE)
 endfunction()
 
-headway_variant(headway-scenarios injected headway_inject headway_scenario)
+headway_variant(headway-scenarios injected headway_inject headway_litmus)
 headway_variant(headway-scenarios-cdp injected headway_inject headway_scenario headway_kernels_cdp)
 # Coming first, the controls leave their namesakes among the kernels unused.
-headway_variant(headway-scenarios unordered headway_controls headway_scenario)
+headway_variant(headway-scenarios unordered headway_controls headway_litmus)
 headway_variant(headway-scenarios-cdp unordered headway_controls_cdp headway_scenario)

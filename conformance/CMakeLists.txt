@@ -4,7 +4,7 @@ headway_program(headway-scenarios IN libexec/headway
     environment.cpp error.cpp event.cpp graph.cpp handshake.cpp hidden_wait.cpp host_function.cpp litmus.cpp
     loading.cpp mapped_memory.cpp memory_operation.cpp printf.cpp process.cpp progress.cpp queue.cpp scheduling.cpp
     stream.cpp submission.cpp watchdog.cpp
-  LINK headway_scenario)
+  LINK headway_litmus)
 
 # Under MPS, a program that holds dynamic parallelism can fail to load any of its kernels.
 headway_program(headway-scenarios-cdp IN libexec/headway

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

@@ -1,7 +1,7 @@
 // What stream capture records, and what it forbids.
 
-#include "harness/scenario/graph.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/graph.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

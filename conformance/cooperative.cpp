@@ -1,6 +1,6 @@
 // Launches whose blocks are promised to run together: cooperative grids and clusters.
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 #include "kernels/meeting.hpp"
 
 namespace headway {

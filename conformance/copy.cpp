@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

@@ -1,7 +1,7 @@
 // The order that the default stream gives for free, and the two ways to lose it.
 
-#include "harness/scenario/graph.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/graph.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

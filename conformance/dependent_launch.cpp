@@ -1,6 +1,6 @@
 // Programmatic dependent launch: a kernel that may start before the one ahead of it ends.
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 #include "kernels/dependent.hpp"
 
 namespace headway {

@@ -1,9 +1,9 @@
 // Variables that change how CUDA behaves.
 
-#include "harness/os/os.hpp"
-#include "harness/scenario/child.hpp"
-#include "harness/scenario/graph.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/base/os/os.hpp"
+#include "harness/worker/scenario/child.hpp"
+#include "harness/worker/scenario/graph.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

@@ -1,8 +1,8 @@
 // How errors are kept and reported. Faults come from a device assert, which harms nothing but its own
 // context.
 
-#include "harness/scenario/child.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/child.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 #include "kernels/diagnostics.hpp"
 
 namespace headway {

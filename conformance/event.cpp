@@ -1,6 +1,6 @@
 // What an event captures, and what waiting for one means.
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

@@ -1,8 +1,8 @@
 // The order of a graph's nodes and launches.
 
-#include "harness/scenario/graph.hpp"
+#include "harness/worker/scenario/graph.hpp"
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

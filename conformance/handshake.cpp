@@ -1,7 +1,7 @@
 // Two kernels meet through a flag.
 
-#include "harness/os/os.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/base/os/os.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

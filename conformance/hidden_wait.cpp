@@ -1,7 +1,7 @@
 // Calls that look as if they return at once, made while a kernel waits for the host.
 
-#include "harness/scenario/graph.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/graph.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

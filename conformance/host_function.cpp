@@ -1,7 +1,7 @@
 // Host functions in streams.
 
-#include "harness/scenario/graph.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/graph.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 #include "kernels/diagnostics.hpp"
 
 namespace headway {

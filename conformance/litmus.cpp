@@ -1,8 +1,8 @@
 // The memory model, by litmus tests. Each shape lists its threads, with the values of its weak outcome.
 
-#include "harness/scenario/litmus.hpp"
+#include "harness/worker/litmus/litmus.hpp"
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

@@ -1,7 +1,7 @@
 // Lazy loading of kernels.
 
-#include "harness/scenario/driver.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/driver.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

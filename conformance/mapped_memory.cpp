@@ -3,7 +3,7 @@
 #include <atomic>
 #include <utility>
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 #include "kernels/mapped.hpp"
 
 namespace headway {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "harness/scenario/driver.hpp"
-#include "harness/scenario/graph.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/driver.hpp"
+#include "harness/worker/scenario/graph.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

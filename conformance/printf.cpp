@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 #include "kernels/diagnostics.hpp"
 
 namespace headway {

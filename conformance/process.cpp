@@ -1,8 +1,8 @@
 // CUDA across fork, exit and kill.
 
-#include "harness/os/os.hpp"
-#include "harness/scenario/child.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/base/os/os.hpp"
+#include "harness/worker/scenario/child.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

@@ -1,6 +1,6 @@
 // Which device threads may wait for which. Quoted names are examples in libcu++'s execution model.
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 #include "kernels/meeting.hpp"
 
 namespace headway {

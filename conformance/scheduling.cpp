@@ -1,7 +1,7 @@
 // Which scheduling a GPU gives, by the idioms that need it. A mutex asks only that a thread which has started
 // goes on. A chain also asks that later ranks start, or earlier ones, and a barrier that all run at once.
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 #include "kernels/meeting.hpp"
 
 namespace headway {

@@ -1,6 +1,6 @@
 // Order within a stream, and the lack of it between streams.
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

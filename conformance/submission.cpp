@@ -1,6 +1,6 @@
 // When launched work reaches the GPU.
 
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 
 namespace headway {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/os/os.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/base/os/os.hpp"
+#include "harness/worker/scenario/scenario.hpp"
 #include "kernels/stride.hpp"
 
 namespace headway {

@@ -1,5 +1,5 @@
 headway_library(headway_model
-  SOURCES fingerprint.cpp injection.cpp results.cpp results_json.cpp scenario.cpp shards.cpp
-  PUBLIC headway_support)
+  SOURCES event.cpp fingerprint.cpp injection.cpp results.cpp results_json.cpp scenario.cpp shards.cpp
+  PUBLIC headway_base)
 
 headway_tests(SOURCES tests/formats_test.cpp tests/rules_test.cpp tests/shards_test.cpp)

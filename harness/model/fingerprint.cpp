@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/support/json.hpp"
+#include "harness/base/support/json.hpp"
 
 namespace headway {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/support/enum_names.hpp"
-#include "harness/support/json_fwd.hpp"
+#include "harness/base/support/enum_names.hpp"
+#include "harness/base/support/json_fwd.hpp"
 
 namespace headway {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/support/json.hpp"
+#include "harness/base/support/json.hpp"
 
 namespace headway {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "harness/support/enum_names.hpp"
+#include "harness/base/support/enum_names.hpp"
 
 namespace headway {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/base/support/json.hpp"
 #include "harness/model/results.hpp"
-#include "harness/support/json.hpp"
 
 namespace headway {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/support/json.hpp"
+#include "harness/base/support/json.hpp"
 
 namespace headway {
 namespace {

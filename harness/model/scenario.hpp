@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/support/enum_names.hpp"
-#include "harness/support/json_fwd.hpp"
-#include "harness/support/time.hpp"
+#include "harness/base/support/enum_names.hpp"
+#include "harness/base/support/json_fwd.hpp"
+#include "harness/base/support/time.hpp"
 
 namespace headway {
 

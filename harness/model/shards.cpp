@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "harness/support/error.hpp"
+#include "harness/base/support/error.hpp"
 
 namespace headway {
 namespace {

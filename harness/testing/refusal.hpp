@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/support/error.hpp"
+#include "harness/base/support/error.hpp"
 
 namespace headway {
 

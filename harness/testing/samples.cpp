@@ -1,6 +1,6 @@
 #include "harness/testing/samples.hpp"
 
-#include "harness/support/json.hpp"
+#include "harness/base/support/json.hpp"
 
 namespace headway::sample {
 

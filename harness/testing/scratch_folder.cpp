@@ -4,7 +4,7 @@
 #include <random>
 #include <sstream>
 
-#include "harness/support/text.hpp"
+#include "harness/base/support/text.hpp"
 
 namespace headway {
 

@@ -4,7 +4,7 @@
 #include <random>
 #include <string>
 
-#include "harness/os/os.hpp"
+#include "harness/base/os/os.hpp"
 
 namespace headway {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "harness/support/text.hpp"
+#include "harness/base/support/text.hpp"
 
 namespace headway {
 

@@ -2,5 +2,5 @@
 
 // For the host code of a scenario: GUARANTEE, HAZARD, streams, gates, markers and the shared kernels.
 
-#include "harness/scenario/graph.hpp"
-#include "harness/scenario/scenario.hpp"
+#include "harness/worker/scenario/graph.hpp"
+#include "harness/worker/scenario/scenario.hpp"

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "harness/support/json.hpp"
+#include "harness/base/support/json.hpp"
 #include "harness/testing/refusal.hpp"
 #include "harness/testing/samples.hpp"
 #include "harness/testing/scratch_folder.hpp"

@@ -1,0 +1,108 @@
+#include <fcntl.h>
+#include <pwd.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "harness/base/os/os.hpp"
+
+namespace headway::os {
+namespace {
+
+std::string first_line(const std::filesystem::path& path) {
+  std::string line;
+  std::getline(std::ifstream(path), line);
+  return line;
+}
+
+template <class Predicate>
+bool any_entry(const char* folder, const Predicate& predicate) {
+  std::error_code unreadable;
+  return std::ranges::any_of(std::filesystem::directory_iterator(folder, unreadable), predicate);
+}
+
+std::string distribution() {
+  constexpr std::string_view key = "PRETTY_NAME=";
+  std::ifstream file("/etc/os-release");
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(key)) return replace_all(line.substr(key.size()), "\"", "");
+  }
+  return std::string(unknown_fact);
+}
+
+utsname system_names() {
+  utsname names{};
+  uname(&names);
+  return names;
+}
+
+}  // namespace
+
+Fingerprint host_facts() {
+  const std::string release = system_names().release;
+  std::error_code unreadable;
+  // A custom WSL2 kernel has another release name, but still the device that leads to the Windows driver.
+  const bool wsl2 = lowercase(release).find("microsoft-standard") != std::string::npos ||
+                    std::filesystem::exists("/dev/dxg", unreadable);
+  Fingerprint facts;
+  facts.set("os", wsl2 ? "wsl2" : "linux");
+  facts.set("os_name", distribution());
+  // What follows the numbers is free text, and can name the machine that built the kernel.
+  facts.set("os_version", release.substr(0, release.find_first_not_of("0123456789.")));
+  return facts;
+}
+
+std::string display_system() {
+  if (host_facts().get("os") == "wsl2") return "desktop";
+  std::string session = environment_variable("XDG_SESSION_TYPE").value_or("");
+  if (session == "x11" || session == "wayland") return session;
+  // Over ssh the session says nothing about the machine's own screen.
+  const bool x_running =
+      any_entry("/proc", [](const auto& process) { return first_line(process.path() / "comm") == "Xorg"; });
+  return x_running ? "x11" : std::string(unknown_fact);
+}
+
+std::optional<bool> hardware_scheduling(const std::array<char, 8>& /*luid*/) { return std::nullopt; }
+
+bool has_nvidia_hardware() {
+  return any_entry("/sys/bus/pci/devices", [](const auto& device) {
+    return first_line(device.path() / "vendor") == "0x10de" &&
+           first_line(device.path() / "class").starts_with("0x03");
+  });
+}
+
+std::vector<std::string> private_names() {
+  const std::string host = system_names().nodename;
+  std::vector<std::string> names = {host, std::string(split(host, '.').front())};
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): the supervisor has one thread
+  if (const passwd* user = getpwuid(geteuid())) names.emplace_back(user->pw_name);
+  return names;
+}
+
+std::filesystem::path kernel_log_path() { return "/dev/kmsg"; }
+
+LogTail::LogTail(const std::filesystem::path& path)
+    : handle_(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {
+  if (handle_ >= 0) lseek(static_cast<int>(handle_), 0, SEEK_END);
+}
+
+LogTail::~LogTail() {
+  if (handle_ >= 0) close(static_cast<int>(handle_));
+}
+
+std::string LogTail::read() const {
+  constexpr std::size_t most = 1 << 20;
+  std::string added;
+  std::array<char, 8192> record{};
+  while (handle_ >= 0 && added.size() < most) {
+    const ssize_t size = ::read(static_cast<int>(handle_), record.data(), record.size());
+    if (size < 0 && errno == EPIPE) continue;  // the kernel overwrote some records
+    if (size <= 0) break;
+    added.append(record.data(), static_cast<std::size_t>(size));
+  }
+  return added;
+}
+
+}  // namespace headway::os

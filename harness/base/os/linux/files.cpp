@@ -1,0 +1,97 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "harness/base/os/os.hpp"
+#include "harness/base/support/error.hpp"
+
+namespace headway::os {
+namespace {
+
+InputError file_error(const std::filesystem::path& path, std::string_view action, int code) {
+  return InputError{
+      fmt::format("{}: cannot {}: {}", to_text(path), action, std::generic_category().message(code))};
+}
+
+bool write_all(int file, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t written = write(file, contents.data(), contents.size());
+    if (written < 0) return false;
+    contents.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+int open_shared_file(const std::filesystem::path& path) {
+  constexpr int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+  constexpr mode_t everyone = 0666;
+  const int created = open(path.c_str(), flags | O_CREAT | O_EXCL, everyone);
+  if (created >= 0) {
+    fchmod(created, everyone);  // whatever the umask
+    return created;
+  }
+  // In a sticky folder, O_CREAT is refused on another user's file.
+  const int existing = errno == EEXIST ? open(path.c_str(), flags) : -1;
+  if (existing < 0) throw file_error(path, "open", errno);
+  return existing;
+}
+
+}  // namespace
+
+void replace_file(const std::filesystem::path& path, std::string_view contents) {
+  const std::filesystem::path draft = path.string() + ".draft";
+  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (file < 0) throw file_error(path, "write", errno);
+  const bool replaced =
+      write_all(file, contents) && fsync(file) == 0 && rename(draft.c_str(), path.c_str()) == 0;
+  const int cause = errno;
+  close(file);
+  if (!replaced) {
+    unlink(draft.c_str());
+    throw file_error(path, "write", cause);
+  }
+  // The rename is durable only once its folder is. Some network file systems cannot do that.
+  const int folder = open(absolute(path).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  fsync(folder);
+  close(folder);
+}
+
+std::filesystem::path make_private_folder(std::string_view prefix) {
+  const std::string chosen = environment_variable("TMPDIR").value_or("");
+  const std::filesystem::path parent = std::filesystem::absolute(chosen.empty() ? "/tmp" : chosen);
+  std::string path = (parent / prefix).string() + "XXXXXX";
+  if (mkdtemp(path.data()) == nullptr) throw file_error(parent, "make a temporary folder", errno);
+  return path;
+}
+
+// Not TMPDIR, which differs between users and between the runners of one machine.
+std::filesystem::path machine_lock_folder() { return "/tmp"; }
+
+FileLock::FileLock(const std::filesystem::path& path) : handle_(open_shared_file(path)) {}
+
+FileLock::~FileLock() { close(static_cast<int>(handle_)); }
+
+bool FileLock::try_lock() const {
+  held_ = held_ || flock(static_cast<int>(handle_), LOCK_EX | LOCK_NB) == 0;
+  if (held_ || errno == EWOULDBLOCK) return held_;
+  throw InputError("cannot take a lock: " + std::generic_category().message(errno));
+}
+
+std::string FileLock::note() const {
+  std::array<char, 256> buffer{};
+  const ssize_t size = pread(static_cast<int>(handle_), buffer.data(), buffer.size(), 0);
+  return {buffer.data(), size < 0 ? 0 : static_cast<std::size_t>(size)};
+}
+
+void FileLock::leave_note(std::string_view text) const {
+  const int file = static_cast<int>(handle_);
+  if (pwrite(file, text.data(), text.size(), 0) < 0 ||
+      ftruncate(file, static_cast<off_t>(text.size())) != 0) {
+    throw InputError("cannot write to a lock file: " + std::generic_category().message(errno));
+  }
+}
+
+}  // namespace headway::os

@@ -1,0 +1,165 @@
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+#include <memory>
+#include <system_error>
+
+#include "harness/base/os/linux/signals.hpp"
+#include "harness/base/os/os.hpp"
+
+namespace headway::os {
+namespace {
+
+constexpr std::array interrupts{SIGINT, SIGTERM, SIGHUP};
+
+std::atomic<bool> interrupt_seen;
+std::atomic<pid_t> relay_target;
+
+std::string identity_of(long process) {
+  std::string status;
+  std::getline(std::ifstream("/proc/" + std::to_string(process) + "/stat"), status);
+  // After the name, which may hold anything, the state is the first field and the start time the twentieth.
+  const auto fields = split(trim(std::string_view(status).substr(status.rfind(')') + 1)), ' ');
+  if (fields.size() < 20 || fields[0] == "Z") return {};
+  return std::to_string(process) + " " + std::string(fields[19]);
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action = {};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
+void set_disposition(int signal, void (*handler)(int)) {
+  struct sigaction action = {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  sigaction(signal, &action, nullptr);
+}
+
+void on_signal(int signal, siginfo_t* origin, void* /*context*/) {
+  if (std::ranges::count(interrupts, signal) != 0) interrupt_seen = true;
+  // The terminal's signals reach the program by themselves, and a broken pipe is this process's own.
+  const pid_t target = relay_target;
+  if (target == 0 || origin->si_code != SI_USER || signal == SIGPIPE) return;
+  const int interrupted_errno = errno;
+  kill(target, signal);
+  errno = interrupted_errno;
+}
+
+void catch_signal(int signal) {
+  struct sigaction action = {};
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_RESTART | SA_SIGINFO;
+  sigaction(signal, &action, nullptr);
+}
+
+}  // namespace
+
+void relay_signals_to(pid_t keeper) { relay_target = keeper; }
+
+std::vector<std::string> enter_main(int argc, char** argv) {
+  // With a standard stream closed, the next file opened would take its place.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+  set_disposition(SIGCHLD, SIG_DFL);  // if it is ignored, children cannot be waited for
+  set_disposition(SIGXFSZ, SIG_IGN);  // a file size limit is a failed write, like a full disk
+  return {argv + 1, argv + argc};
+}
+
+std::filesystem::path executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+std::optional<std::string> environment_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): nothing here sets one
+  return value == nullptr ? std::nullopt : std::optional<std::string>(value);
+}
+
+Seconds cpu_time() { return Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC); }
+
+void catch_interrupts() {
+  for (const int signal : interrupts) {
+    if (signal == SIGHUP && is_ignored(signal)) continue;  // under nohup
+    catch_signal(signal);
+  }
+}
+
+void outlast_other_signals() {
+  for (const int signal : {SIGPIPE, SIGQUIT, SIGUSR1, SIGUSR2}) {
+    // A handler, since a child would inherit the ignoring.
+    if (!is_ignored(signal)) catch_signal(signal);
+  }
+}
+
+bool interrupted() { return interrupt_seen; }
+
+std::FILE* claim_standard_output() {
+  std::FILE* claimed = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "wb");
+  if (claimed == nullptr || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
+    throw std::system_error(errno, std::generic_category(), "standard output");
+  }
+  return claimed;
+}
+
+bool write_to_terminal(std::string_view text) {
+  const int terminal = open("/dev/tty", O_WRONLY | O_NOCTTY | O_CLOEXEC);
+  if (terminal < 0) return false;
+  set_disposition(SIGTTOU, SIG_IGN);  // a supervised child is a background job
+  const bool written = write(terminal, text.data(), text.size()) > 0;
+  close(terminal);
+  return written;
+}
+
+std::string shell_word(std::string_view word) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:+";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string(word);
+  return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
+}
+
+std::string process_identity(std::uint32_t id) { return identity_of(id); }
+
+std::string parent_identity() { return identity_of(getppid()); }
+
+bool is_running(const std::string& identity) {
+  return !identity.empty() && identity_of(std::strtol(identity.c_str(), nullptr, 10)) == identity;
+}
+
+bool can_fork() { return true; }
+
+int exit_status_of_fork(int (*body)()) {
+  const pid_t child = fork();
+  if (child == 0) _exit(body());
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) < 0)
+    throw std::system_error(errno, std::generic_category(), "fork");
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+std::string demangled(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;  // "f" would be taken for the type float
+  const std::unique_ptr<char, decltype(&std::free)> name(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr,
+                                                                             nullptr),
+                                                         &std::free);
+  return name ? name.get() : symbol;
+}
+
+void* driver_symbol(DriverLibrary library, const char* name) {
+  const std::string file = library == DriverLibrary::cuda ? "libcuda.so.1" : "libnvidia-ml.so.1";
+  for (const char* folder : {"", "/usr/lib/wsl/lib/"}) {
+    if (void* handle = dlopen((folder + file).c_str(), RTLD_NOW)) return dlsym(handle, name);
+  }
+  return nullptr;
+}
+
+}  // namespace headway::os

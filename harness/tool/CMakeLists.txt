@@ -1,0 +1,77 @@
+file(GLOB templates CONFIGURE_DEPENDS report/templates/*)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/templates.cpp)
+add_custom_command(OUTPUT ${embedded} DEPENDS report/embed_templates.cmake ${templates} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/report/templates -DOUTPUT=${embedded}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/report/embed_templates.cmake)
+# On its own, an edit to a template recompiles nothing else.
+set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Neighbours here share a unit of a unity build, so those that read the same big headers stand together.
+headway_library(headway_tool
+  SOURCES
+    support/toml.cpp
+    coverage/coverage.cpp coverage/references.cpp
+    expectations/conditions.cpp expectations/judge.cpp expectations/lint.cpp expectations/platform_file.cpp
+    expectations/platforms.cpp expectations/version.cpp
+    record/amendment.cpp record/files.cpp record/line_edits.cpp record/plan.cpp record/platform_text.cpp
+    run/companion.cpp run/device.cpp run/driver_holder.cpp run/gpu_lock.cpp run/helpers.cpp run/privacy.cpp
+    run/run_folder.cpp run/safety.cpp run/session.cpp run/suite.cpp run/timeline.cpp run/transcript.cpp
+    diagnose/backlog.cpp diagnose/buffer_folder.cpp diagnose/buffer_reader.cpp diagnose/diagnosis.cpp
+    diagnose/diagnosis_text.cpp diagnose/documents.cpp diagnose/experiments.cpp diagnose/phrases.cpp
+    diagnose/rules.cpp diagnose/situation.cpp diagnose/symbols.cpp diagnose/traced_run.cpp
+    compare/comparison.cpp compare/comparison_json.cpp compare/noise.cpp
+    selfcheck/selfcheck.cpp selfcheck/selfcheck_json.cpp selfcheck/table.cpp
+    report/annotations.cpp report/comparison_view.cpp report/junit.cpp report/litmus_table.cpp
+    report/litmus_view.cpp report/markup.cpp report/matrix_view.cpp report/reference_pages.cpp report/render.cpp
+    report/scenarios_view.cpp report/summary_view.cpp report/terminal.cpp report/timeline_view.cpp
+    report/wording.cpp ${embedded}
+  PUBLIC headway_model)
+target_compile_definitions(headway_tool PUBLIC HEADWAY_VERSION="${PROJECT_VERSION}")
+# Distributions' own toml++ target links a shared library, so this takes its headers alone.
+target_include_directories(headway_tool SYSTEM PRIVATE ${HEADWAY_MUSTACHE_INCLUDE_DIR}
+  $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+
+headway_program(headway IN bin
+  SOURCES cli/ctest_commands.cpp cli/diagnose_command.cpp cli/exec_command.cpp cli/main.cpp cli/merge_command.cpp
+    cli/query_commands.cpp cli/record_command.cpp cli/report_commands.cpp cli/run_command.cpp
+    cli/selfcheck_command.cpp cli/shared.cpp cli/test_command.cpp
+  LINK headway_tool CLI11::CLI11)
+headway_publish(headway headway)
+if(TARGET headway-tracer)
+  add_dependencies(headway headway-tracer)
+endif()
+
+if(NOT HEADWAY_TESTS)
+  return()
+endif()
+
+headway_tests(SOURCES
+  cli/tests/commands_test.cpp cli/tests/fleet_test.cpp cli/tests/report_test.cpp cli/tests/run_test.cpp
+  cli/tests/selfcheck_test.cpp cli/tests/wrapped_test.cpp
+  coverage/tests/coverage_test.cpp
+  diagnose/tests/command_test.cpp diagnose/tests/rules_test.cpp diagnose/tests/saved_test.cpp
+  expectations/tests/judge_test.cpp expectations/tests/platforms_test.cpp expectations/tests/properties_test.cpp
+  record/tests/record_test.cpp
+  report/tests/reference_pages_test.cpp report/tests/report_test.cpp report/tests/terminal_test.cpp
+  run/tests/runner_test.cpp run/tests/transcript_test.cpp
+  selfcheck/tests/recorded_test.cpp selfcheck/tests/selfcheck_test.cpp)
+if(NOT WIN32)
+  headway_tests(SOURCES diagnose/tests/linux/terminal_test.cpp)
+endif()
+if(NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)
+  headway_tests(SOURCES cli/tests/linux/ctest_test.cpp cli/tests/linux/durability_test.cpp)
+  target_compile_definitions(harness-tests PRIVATE "CTEST_PATH=\"${CMAKE_CTEST_COMMAND}\"")
+endif()
+
+headway_benchmark(report-benchmark SOURCES report/tests/benchmark.cpp)
+headway_benchmark(catalog-benchmark SOURCES cli/tests/benchmark.cpp NEEDS headway)
+target_compile_definitions(catalog-benchmark PRIVATE "CTEST_PATH=\"${CMAKE_CTEST_COMMAND}\"")
+
+if(TARGET headway_cuda AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # For accept.py. Each file is a module of its own, and each caller keeps its frame and its line.
+  headway_program(diagnose-specimens IN tests
+    SOURCES diagnose/tests/gpu/cold_setter.cu diagnose/tests/gpu/specimens.cu
+    LINK headway_cuda)
+  set_target_properties(diagnose-specimens PROPERTIES CUDA_STANDARD 17 UNITY_BUILD OFF)
+  target_compile_options(diagnose-specimens PRIVATE -g -Xcompiler=-fno-optimize-sibling-calls -Wno-deprecated-gpu-targets)
+endif()

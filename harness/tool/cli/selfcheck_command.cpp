@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include "harness/base/support/json.hpp"
+#include "harness/tool/cli/commands.hpp"
+#include "harness/tool/selfcheck/table.hpp"
+
+namespace headway::cli {
+namespace {
+
+std::filesystem::path selfcheck_folder(const Options& options) { return to_path(options.selfcheck.out); }
+
+std::filesystem::path selfcheck_file(const Options& options) {
+  return selfcheck_folder(options) / "selfcheck.json";
+}
+
+void save(const Selfcheck& check, const Options& options) {
+  write_output(selfcheck_file(options), to_json_document(check));
+}
+
+ExitStatus show(const Selfcheck& check, const Options& options) {
+  say(options.json ? to_json_document(check) : terminal::selfcheck_table(check));
+  const ExitStatus status = exit_status(check);
+  return status == ExitStatus::nothing_ran && options.run.require_gpu ? ExitStatus::failed : status;
+}
+
+ExitStatus merge_parts(const Options& options) {
+  std::optional<Selfcheck> whole;
+  for (const std::string& path : options.results) {
+    Selfcheck part = load_selfcheck(to_path(path));
+    if (is_same_file(to_path(path), selfcheck_file(options)))
+      throw InputError(path + ": --out would overwrite this part");
+    if (whole) {
+      reading(path + " cannot be merged with the files before it",
+              [&] { absorb_part(*whole, std::move(part)); });
+    } else {
+      whole = std::move(part);
+    }
+  }
+  save(*whole, options);
+  const ExitStatus status = show(*whole, options);
+  if (whole->not_run.empty()) return status;
+  complain("the check is incomplete, since no part holds " + join(whole->not_run, ", "));
+  return status == ExitStatus::as_expected ? ExitStatus::failed : status;
+}
+
+/// Each trial is an ordinary injected run, in a folder of its own.
+Run try_injection(const Inputs& inputs, const SessionSettings& settings, const Options& options) {
+  const Injection& injection = *settings.injection;
+  std::vector<Scenario> plan = inputs.suite.catalog.scenarios();
+  if (!options.selfcheck.full || injection.kind != InjectionKind::legal)
+    std::erase_if(plan, [&](const Scenario& scenario) { return !injection.concerns(scenario); });
+  RunOptions run = options.run;
+  run.long_tier |= options.selfcheck.full;
+
+  const RunFolder folder(selfcheck_folder(options) / to_path(injection.name));
+  Session session(inputs.suite, inputs.platforms, folder, settings);
+  session.begin(plan, run);
+  for (const Scenario& scenario : plan) {
+    if (session.run().stopped_after.empty()) session.attempt(scenario);
+  }
+  session.finish();
+  return session.run();
+}
+
+void run_trials(Selfcheck& check, const std::vector<Injection>& injections, const Inputs& inputs,
+                SessionSettings settings, const Options& options) {
+  settings.holder = std::make_shared<AttachedHolder>(inputs.suite.probe, settings.device);
+  for (const Injection& injection : injections) {
+    settings.injection = injection;
+    const Run run = try_injection(inputs, settings, options);
+    const Trial trial = trial_of(injection, run);
+    check.add(trial);
+    if (!run.stopped_after.empty()) check.stopped_after = run.stopped_after + " under " + injection.name;
+    save(check, options);
+    complain(fmt::format("[{}/{}] {}: {} ({:.1f} s)", check.trials.size(), injections.size(), injection.name,
+                         terminal::proof_label(trial, check.assess(trial)), run.seconds.count()));
+    if (!check.stopped_after.empty()) return;
+  }
+}
+
+}  // namespace
+
+ExitStatus selfcheck(const Options& options) {
+  if (!options.results.empty()) return merge_parts(options);
+  Suite suite = suite_of(options);
+  if (suite.catalog.scenarios().empty()) {
+    complain(no_scenarios);
+    return options.run.require_gpu ? ExitStatus::failed : ExitStatus::nothing_ran;
+  }
+  const std::vector<Injection> all = injections_of(suite);
+  const std::vector<Injection> selected =
+      options.shard.value_or(Shard{}).part_of(select_injections(all, options.globs), "injections");
+  if (options.selfcheck.list) {
+    say(options.json ? to_json_document(selected) : terminal::injection_list(selected));
+    return ExitStatus::as_expected;
+  }
+  const Inputs inputs(options, std::move(suite));
+  inputs.platforms.refuse(inputs.platforms.problems);
+  const RunFolder held_against_others(selfcheck_folder(options));
+
+  SessionSettings settings = settings_of(options);
+  const Machine machine = examine_machine(inputs.suite.probe, settings.timeouts, settings.device);
+  settings.examined = machine;
+  Selfcheck check{.version = HEADWAY_VERSION,
+                  .started = utc_now(),
+                  .platform = machine.fingerprint,
+                  .full = options.selfcheck.full};
+  for (const Injection& injection : all) check.not_run.push_back(injection.name);
+  for (const Scenario& scenario : inputs.suite.catalog.scenarios()) {
+    if (scenario.kind == Kind::guarantee) check.guarantees[scenario.name] = scenario.clauses;
+  }
+  if (machine.state != GpuState::ready) {
+    complain("nothing was checked: " + machine.problem);
+    if (options.json) say(to_json_document(check));
+    const bool excused = machine.state == GpuState::absent && !options.run.require_gpu;
+    return excused ? ExitStatus::nothing_ran : ExitStatus::failed;
+  }
+  save(check, options);  // so that an earlier check cannot speak for this one
+  run_trials(check, selected, inputs, settings, options);
+  return show(check, options);
+}
+
+}  // namespace headway::cli

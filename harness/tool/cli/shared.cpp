@@ -1,0 +1,76 @@
+// What the commands have in common.
+
+#include <fmt/format.h>
+
+#include "harness/base/support/error.hpp"
+#include "harness/tool/cli/commands.hpp"
+
+namespace headway::cli {
+
+Suite suite_of(const Options& options) {
+  return load_suite(options.suite.empty() ? default_suite() : to_path(options.suite));
+}
+
+std::filesystem::path platforms_folder(const Options& options, const Suite& suite) {
+  return options.platforms.empty() ? suite.platforms : to_path(options.platforms);
+}
+
+SessionSettings settings_of(const Options& options) {
+  SessionSettings settings = options.session;
+  if (!options.device.empty())
+    settings.device = Device::choose(options.device, os::environment_variable("CUDA_VISIBLE_DEVICES"));
+  return settings;
+}
+
+Inputs::Inputs(const Options& options, Suite loaded, std::string_view only) : suite(std::move(loaded)) {
+  if (suite.catalog.scenarios().empty()) throw InputError(no_scenarios);
+  platforms = load_platforms(platforms_folder(options, suite), suite.catalog, suite.catalog.find(only));
+}
+
+std::string rerun_command(const Options& options, const RunOptions& run, const std::string& scenario) {
+  std::string command = fmt::format("{} run {}", os::shell_word(to_text(os::executable_path())), scenario);
+  const auto add_path = [&](std::string_view flag, const std::string& path) {
+    if (!path.empty())
+      command += fmt::format(" {} {}", flag, os::shell_word(to_text(absolute(to_path(path)))));
+  };
+  if (!is_same_file(to_path(options.suite), default_suite())) add_path("--suite", options.suite);
+  add_path("--platforms", options.platforms);
+  add_path("--out", to_text(to_path(options.out) / "rerun"));
+  if (!options.device.empty()) command += " --device " + os::shell_word(options.device);
+  if (options.shard) command += " --shard 1/1";  // HEADWAY_SHARD may still be set
+  const Timeouts& timeouts = options.session.timeouts;
+  if (timeouts.scenario) command += fmt::format(" --timeout {:g}", timeouts.scenario->count());
+  if (timeouts.startup != Timeouts{}.startup)
+    command += fmt::format(" --startup-timeout {:g}", timeouts.startup.count());
+  if (run.repeat > 1) command += fmt::format(" --repeat {}", run.repeat);
+  command += flags_of(run.stress);
+  if (!options.inject.empty()) command += " --inject " + os::shell_word(options.inject);
+  if (run.strict) command += " --strict";
+  if (run.long_tier) command += " --long";
+  if (run.disruptive) command += " --disruptive";
+  return command;
+}
+
+bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other) {
+  std::error_code missing;
+  return equivalent(one, other, missing);
+}
+
+void write_output(const std::filesystem::path& path, std::string_view contents) {
+  std::error_code told_by_the_write;
+  create_directories(path.parent_path(), told_by_the_write);
+  os::replace_file(path, contents);
+}
+
+void say(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+void say_to_ctest(const std::string& text) {
+  say(replace_all(replace_all(text, "<CTest", "< CTest"), "<Dart", "< Dart"));
+}
+
+void complain(std::string_view text) { std::fputs(("headway: " + printable(text) + "\n").c_str(), stderr); }
+
+}  // namespace headway::cli

@@ -1,0 +1,137 @@
+// Runs that are interrupted, killed, short of disk or not alone.
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <utility>
+
+#include "harness/testing/bench.hpp"
+#include "harness/testing/faults/faults.hpp"
+
+namespace headway {
+namespace {
+
+/// A `headway run` outside the supervisor, which would clean up whatever it left behind.
+class BackgroundRun {
+ public:
+  BackgroundRun(const Environment& environment, const Words& arguments) {
+    Words words = {"env"};
+    for (const auto& [name, value] : environment) words.push_back(join({name, value}, "="));
+    words.insert(words.end(), {HEADWAY_PATH, "run", "--suite", FAKE_SUITE_PATH});
+    words.insert(words.end(), arguments.begin(), arguments.end());
+    std::vector<char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+    if (posix_spawnp(&process_, "env", nullptr, nullptr, pointers.data(), environ) != 0)
+      throw std::runtime_error("cannot start headway");
+  }
+  BackgroundRun(const BackgroundRun&) = delete;
+  BackgroundRun& operator=(const BackgroundRun&) = delete;
+  ~BackgroundRun() {
+    if (process_ != 0) end_with(SIGKILL);
+  }
+
+  /// Its exit status, or minus the signal that ended it.
+  int wait() {
+    int status = 0;
+    waitpid(std::exchange(process_, 0), &status, 0);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+  }
+
+  int end_with(int signal) {
+    kill(process_, signal);
+    return wait();
+  }
+
+ private:
+  pid_t process_ = 0;
+};
+
+class Durability : public Bench {
+ protected:
+  [[nodiscard]] bool reaches(const std::string& ending) const {
+    return eventually([&] { return journal().ends_with(ending); });
+  }
+
+  void cut_short_with(int signal, int status) const {
+    BackgroundRun run(environment, {"early.passes", "pause.until_cured", "plain.passes"});
+    ASSERT_TRUE(reaches("pause.until_cured"));
+    ASSERT_THAT(survivors(folder.path()), testing::UnorderedElementsAre("driver", "worker"));
+    EXPECT_EQ(run.end_with(signal), status);
+    EXPECT_TRUE(eventually([&] { return survivors(folder.path()).empty(); }));
+    EXPECT_FALSE(results().complete);
+    EXPECT_EQ(verdicts(), Words{"early.passes pass expected"});
+    EXPECT_EQ(results().not_run, (Words{"pause.until_cured", "plain.passes"}));
+    folder.write("cured", "");
+    folder.write("journal", "");
+  }
+};
+
+TEST_F(Durability, AfterCtrlCResumeRunsWhatWasLeft) {
+  cut_short_with(SIGINT, 130);
+  EXPECT_TRUE(ended(headway({"run", "--resume"}), 0, {"3 expected", "Qualified."}));
+  EXPECT_EQ(journal(), "--fingerprint --health pause.until_cured plain.passes");
+}
+
+TEST_F(Durability, AfterAKillResumeLeavesOutWhatWasRunning) {
+  cut_short_with(SIGKILL, -SIGKILL);
+  EXPECT_TRUE(ended(headway({"run", "--resume"}), 1, {"pause.until_cured was running when the run died"}));
+  EXPECT_EQ(journal(), "--fingerprint --health plain.passes");
+  EXPECT_EQ(verdicts(), (Words{"early.passes pass expected", "pause.until_cured crash error",
+                               "plain.passes pass expected"}));
+}
+
+TEST_F(Durability, AfterAKillANewRunStartsClean) {
+  cut_short_with(SIGKILL, -SIGKILL);
+  EXPECT_TRUE(ended(headway({"run", "pause.*"}), 0));
+  EXPECT_EQ(verdicts(), Words{"pause.until_cured pass expected"});
+}
+
+TEST_F(Durability, CtrlCInAHungHealthCheckKeepsTheResult) {
+  BackgroundRun run(environment, {"fatal.wedges_gpu", "plain.passes"});
+  ASSERT_TRUE(reaches("fatal.wedges_gpu --health"));
+  EXPECT_EQ(run.end_with(SIGINT), 130);
+  EXPECT_EQ(verdicts(), Words{"fatal.wedges_gpu crash error"});
+  EXPECT_EQ(results().not_run, Words{"plain.passes"});
+}
+
+TEST_F(Durability, AFailedWriteLeavesEarlierResultsIntact) {
+  // 16 KiB or twice that, by the shell: room for all but the flood.
+  EXPECT_TRUE(ended(call("sh", {"-c", R"(ulimit -f 32 && exec "$@")", "sh", HEADWAY_PATH, "run", "--suite",
+                                FAKE_SUITE_PATH, "early.passes", "noisy.floods", "plain.passes"}),
+                    2, {"results.json: cannot write", "INCOMPLETE"}));
+  EXPECT_FALSE(results().complete);
+  EXPECT_EQ(verdicts(), Words{"early.passes pass expected"});
+  EXPECT_TRUE(ended(headway({"run", "--resume"}), 0, {"3 expected"}));
+}
+
+TEST_F(Durability, LostOutputIsNoSuccess) {
+  EXPECT_TRUE(ended(call("sh", {"-c", R"(exec "$@" >/dev/full)", "sh", HEADWAY_PATH, "list", "--json",
+                                "--suite", FAKE_SUITE_PATH}),
+                    2, {"cannot write to standard output"}));
+}
+
+TEST_F(Durability, TwoRunsOnOneGpuTakeTurns) {
+  BackgroundRun first(environment, {"pause.*", "plain.lingers"});
+  ASSERT_TRUE(reaches("pause.until_cured"));
+  BackgroundRun second(environment, {"plain.passes", "--out", to_text(folder / "second")});
+  ASSERT_TRUE(reaches("pause.until_cured --fingerprint"));
+  folder.write("cured", "");
+  EXPECT_EQ(first.wait(), 0);
+  EXPECT_EQ(second.wait(), 0);
+  EXPECT_THAT(journal(), testing::EndsWith("--fingerprint plain.lingers --health plain.passes"));
+}
+
+TEST_F(Durability, ASecondRunOnOneFolderIsRefused) {
+  BackgroundRun first(environment, {"pause.*"});
+  ASSERT_TRUE(reaches("pause.until_cured"));
+  EXPECT_TRUE(ended(headway({"run", "plain.passes"}), 2, {"another run is writing to this folder"}));
+  folder.write("cured", "");
+  EXPECT_EQ(first.wait(), 0);
+  EXPECT_EQ(verdicts(), Words{"pause.until_cured pass expected"});
+}
+
+}  // namespace
+}  // namespace headway

@@ -1,0 +1,58 @@
+#include "harness/tool/diagnose/situation.hpp"
+
+#include <algorithm>
+
+namespace headway::diagnosis {
+namespace {
+
+Stance stance_of(const Thread& thread, Seconds now, Seconds patience) {
+  const auto stance = [&](Activity activity, const Call& call, Seconds start) {
+    const Seconds lasted = std::max(now - start, Seconds(0));
+    return Stance{&thread, activity, &call, lasted, activity != Activity::outside && lasted >= patience};
+  };
+  const auto& latest = thread.latest;
+  const bool in_call = latest && !latest->ended;
+  if (thread.host_function)
+    return stance(Activity::in_host_function, *thread.host_function, thread.host_function->began);
+  if (in_call && now - latest->began >= patience) return stance(Activity::in_call, *latest, latest->began);
+  if (thread.polling && now - thread.polling->ended.value_or(now) < patience)
+    return stance(Activity::polling, *thread.polling, thread.polling->began);
+  if (in_call) return stance(Activity::in_call, *latest, latest->began);
+  if (latest) return stance(Activity::outside, *latest, *latest->ended);
+  return {.thread = &thread};
+}
+
+/// What follows a sticky error says nothing about the work that caused it.
+std::span<const Call> calls_before_failure(const Process& process) {
+  const auto after = std::ranges::find_if(process.calls, [&](const Call& call) {
+    return process.failure && call.began >= process.failure->began;
+  });
+  return {process.calls.begin(), after};
+}
+
+}  // namespace
+
+Situation::Situation(const Trace& whole, const Process& subject)
+    : trace(whole), process(subject), backlog(calls_before_failure(subject)) {
+  for (const Thread& thread : process.threads) {
+    // The driver's own thread for host functions is of interest only while it runs one.
+    if (thread.latest || thread.polling || thread.host_function)
+      stances.push_back(stance_of(thread, process.ended.value_or(trace.seconds), trace.patience));
+  }
+  std::ranges::stable_sort(stances, std::greater(), &Stance::lasted);
+  if (trace.succeeded() || (process.ended && trace.state == ProgramState::running)) return;
+
+  const bool stopped = trace.state == ProgramState::timed_out || trace.state == ProgramState::interrupted;
+  idle = stopped && !process.ended && !stances.empty() &&
+         std::ranges::all_of(stances, [&](const Stance& stance) {
+           return stance.activity == Activity::outside && stance.lasted >= trace.patience;
+         });
+  stalled = std::ranges::any_of(stances, &Stance::stuck);
+}
+
+std::string Situation::variable(const std::string& name) const {
+  const auto found = process.environment.find(name);
+  return found == process.environment.end() ? "" : found->second;
+}
+
+}  // namespace headway::diagnosis

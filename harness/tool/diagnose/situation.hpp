@@ -1,0 +1,38 @@
+#pragma once
+
+#include "harness/tool/diagnose/backlog.hpp"
+
+namespace headway::diagnosis {
+
+enum class Activity : std::uint8_t { in_call, polling, in_host_function, outside };
+
+constexpr auto names_of(Activity /*tag*/) {
+  return std::to_array<std::string_view>({"in_call", "polling", "in_host_function", "outside_cuda"});
+}
+
+/// What a thread was doing when the trace was taken.
+struct Stance {
+  const Thread* thread = nullptr;
+  Activity activity = Activity::outside;
+  const Call* call = nullptr;  ///< For a thread outside CUDA, its last. May be null only then.
+  Seconds lasted{};
+  bool stuck = false;  ///< It has been in CUDA, or in a host function, for longer than the patience.
+};
+
+/// One process at the end of a trace. Both must outlive this.
+struct Situation {
+  Situation(const Trace& whole, const Process& subject);
+
+  /// Empty if it was not set.
+  [[nodiscard]] std::string variable(const std::string& name) const;
+
+  const Trace& trace;
+  const Process& process;
+  Backlog backlog;
+  std::vector<Stance> stances;  ///< The longest first.
+  /// The program had to be stopped, and no thread had been in CUDA for the patience.
+  bool idle = false;
+  bool stalled = false;
+};
+
+}  // namespace headway::diagnosis

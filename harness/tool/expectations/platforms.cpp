@@ -1,0 +1,137 @@
+#include "harness/tool/expectations/platforms.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/base/support/error.hpp"
+#include "harness/base/support/input_file.hpp"
+#include "harness/tool/expectations/lint.hpp"
+
+namespace headway {
+namespace {
+
+constexpr Mebibytes largest_platform_file{1};
+
+std::vector<std::filesystem::path> platform_paths(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::vector<std::filesystem::path> paths;
+  for (const auto& item : std::filesystem::directory_iterator(folder, error)) {
+    const std::string name = lowercase(to_text(item.path().filename()));
+    // Editors and archivers leave hidden twins such as ._linux.toml.
+    if (name.ends_with(".toml") && !name.starts_with('.')) paths.push_back(item.path());
+  }
+  if (error)
+    throw InputError(
+        fmt::format("{}: cannot read the platforms folder: {}", to_text(folder), error.message()));
+  std::ranges::sort(paths);
+  return paths;
+}
+
+void load_cited_runs(Platforms& platforms, const PlatformFile& file, const Scenario* only,
+                     std::set<std::string>& tried) {
+  for (const Entry& entry : file.entries) {
+    const Expectation& expected = entry.expectation;
+    if (expected.evidence != Evidence::measured || expected.source.empty()) continue;
+    if (only != nullptr && !entry.covers(*only)) continue;
+    if (!tried.insert(expected.source).second) continue;
+    try {
+      platforms.runs.emplace(expected.source, load_run(platforms.folder / to_path(expected.source)));
+    } catch (const InputError& error) {
+      platforms.problems.push_back(
+          {file.name, expected.line, fmt::format("the cited run cannot be read: {}", error.what())});
+    }
+  }
+}
+
+void sort_by_place(Problems& problems) {
+  std::ranges::stable_sort(problems, {},
+                           [](const Problem& problem) { return std::tie(problem.file, problem.line); });
+}
+
+std::string caveat(const Platforms& platforms, const Expectation& expected, const Scenario& scenario,
+                   const Fingerprint& machine) {
+  if (expected.evidence != Evidence::measured)
+    return fmt::format("the entry is {}, not measured", name_of(expected.evidence));
+  const auto cited = platforms.runs.find(expected.source);
+  const Result* result = cited == platforms.runs.end() ? nullptr : cited->second.find(scenario.name);
+  if (result == nullptr || !result->tested()) return "the entry's run did not test this scenario";
+  const auto unlike = unlikeness(machine, cited->second.platform);
+  return unlike.empty() ? "" : "this machine is unlike the one measured: " + join(unlike, "; ");
+}
+
+}  // namespace
+
+std::vector<const Entry*> Platforms::winners(const Scenario& scenario, const Fingerprint& machine) const {
+  std::vector<const Entry*> matching;
+  for (const PlatformFile& file : files) {
+    for (const Entry& entry : file.entries) {
+      if (entry.covers(scenario) && hold(entry.conditions, machine)) matching.push_back(&entry);
+    }
+  }
+  std::vector<const Entry*> unbeaten;
+  std::ranges::copy_if(matching, std::back_inserter(unbeaten), [&](const Entry* entry) {
+    return std::ranges::none_of(matching,
+                                [&](const Entry* rival) { return rival->more_specific_than(*entry); });
+  });
+  return unbeaten;
+}
+
+std::optional<Expectation> Platforms::expect(const Scenario& scenario, const Fingerprint& machine) const {
+  std::optional<Expectation> best;
+  // They agree on the outcome, so take the one with the most force.
+  const auto weakness = [](const Expectation& expected) {
+    return std::pair(!expected.caveat.empty(), expected.evidence);
+  };
+  for (const Entry* entry : winners(scenario, machine)) {
+    Expectation candidate = entry->expectation;
+    candidate.caveat = caveat(*this, candidate, scenario, machine);
+    if (!best || weakness(candidate) < weakness(*best)) best = std::move(candidate);
+  }
+  return best;
+}
+
+std::string Platforms::describe(const Problem& problem) const {
+  if (problem.line == 0) return problem.cause;
+  return fmt::format("{}:{}: {}", to_text(folder / to_path(problem.file)), problem.line, problem.cause);
+}
+
+void Platforms::refuse(const Problems& found) const {
+  if (found.empty()) return;
+  constexpr std::size_t most_shown = 100;
+  std::string message =
+      fmt::format("{} {} in the platform files", found.size(), found.size() == 1 ? "problem" : "problems");
+  for (std::size_t index = 0; index < std::min(found.size(), most_shown); ++index) {
+    message += "\n" + replace_all(describe(found[index]), "\n", "\\n");
+  }
+  throw InputError(message);
+}
+
+PlatformFile read_platform_file(const std::filesystem::path& path, Problems& problems) {
+  return parse_platform_file(to_text(path.filename()), read_input_file(path, largest_platform_file),
+                             problems);
+}
+
+Platforms read_platforms(const std::filesystem::path& folder) {
+  Platforms platforms{.folder = folder};
+  for (const std::filesystem::path& path : platform_paths(folder)) {
+    try {
+      platforms.files.push_back(read_platform_file(path, platforms.problems));
+    } catch (const InputError& error) {
+      platforms.problems.push_back({to_text(path.filename()), 0, error.what()});
+    }
+  }
+  sort_by_place(platforms.problems);
+  return platforms;
+}
+
+Platforms load_platforms(const std::filesystem::path& folder, const Catalog& catalog, const Scenario* only) {
+  Platforms platforms = read_platforms(folder);
+  std::set<std::string> tried_sources;
+  for (const PlatformFile& file : platforms.files) load_cited_runs(platforms, file, only, tried_sources);
+  std::ranges::move(lint(platforms, catalog), std::back_inserter(platforms.problems));
+  sort_by_place(platforms.problems);
+  return platforms;
+}
+
+}  // namespace headway

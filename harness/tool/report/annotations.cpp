@@ -1,0 +1,28 @@
+#include "harness/tool/report/markup.hpp"
+#include "harness/tool/report/report.hpp"
+#include "harness/tool/report/terminal.hpp"
+#include "harness/tool/report/wording.hpp"
+
+namespace headway {
+
+std::string annotations(const std::vector<Run>& runs) {
+  std::string commands;
+  for (const Run& run : runs) {
+    const std::string machine = run.platform.headline();
+    if (const std::string trouble = run_trouble(run); !trouble.empty()) {
+      const bool tolerated =
+          exit_status(run) == ExitStatus::nothing_ran || (lacks_only_shards(run) && !nothing_ran(run));
+      commands += workflow_command(tolerated ? "warning" : "error", machine, trouble);
+    }
+    for (const Result& result : run.results) {
+      if (!terminal::needs_attention(result, run.options)) continue;
+      commands += workflow_command(fails(result, run.options) ? "error" : "warning",
+                                   result.scenario.name + ": " + terminal::verdict_line(result, run.options),
+                                   machine + "\n" +
+                                       terminal::explanation(result, portable_rerun(result.scenario, run)));
+    }
+  }
+  return commands;
+}
+
+}  // namespace headway

@@ -1,0 +1,75 @@
+// What changed between two runs.
+
+#include <fmt/format.h>
+
+#include "harness/tool/compare/comparison.hpp"
+#include "harness/tool/report/view.hpp"
+#include "harness/tool/report/wording.hpp"
+
+namespace headway::view {
+namespace {
+
+std::string_view change_title(Change change) {
+  constexpr auto titles =
+      std::to_array<std::string_view>({"Regressions", "Fixes", "Other changed outcomes", "Added scenarios",
+                                       "Missing scenarios", "Known to vary"});
+  return titles.at(static_cast<std::size_t>(change));
+}
+
+std::string comparison_conclusion(const Comparison& found) {
+  if (!found.differs())
+    return fmt::format("No differences beyond noise in {}.", counted(found.unchanged, "scenario"));
+  std::vector<std::string> parts;
+  parts.reserve(found.results.size() + 2);
+  for (const auto& [change, results] : found.results) {
+    const bool singular = results.size() == 1 && change <= Change::fix;
+    const std::string_view one = change == Change::fix ? "fix" : "regression";
+    parts.push_back(fmt::format("{} {}", results.size(), singular ? one : name_of(change)));
+  }
+  if (!found.measures.empty()) parts.push_back(counted(found.measures.size(), "measure") + " moved");
+  parts.push_back(fmt::format("{} with the same outcome.", found.unchanged));
+  return join(parts, ", ");
+}
+
+Data compared_run(const Run& run) {
+  return object({{"headline", run.platform.headline()}, {"decision", name_of(decide(run))}});
+}
+
+}  // namespace
+
+Data comparison(const Run& before, const Run& after) {
+  const Comparison found = compare_runs(before, after);
+  List facts;
+  for (const auto& [key, was, is] : found.platform)
+    facts.push_back(
+        object({{"key", key}, {"old", was.empty() ? "unset" : was}, {"new", is.empty() ? "unset" : is}}));
+
+  List changes;
+  for (const auto& [change, results] : found.results) {
+    List items;
+    for (const auto& [scenario, was, is] : results) {
+      items.push_back(object({{"name", scenario},
+                              {"old", chip(was, before.options)},
+                              {"new", chip(is, after.options)},
+                              {"shown", is != nullptr},
+                              {"where", is == nullptr ? "" : is->seen.where}}));
+    }
+    changes.push_back(object({{"title", change_title(change)}, {"count", items.size()}, {"items", items}}));
+  }
+
+  List measures;
+  for (const auto& [scenario, name, was, is] : found.measures) {
+    measures.push_back(object({{"name", scenario},
+                               {"measure", name},
+                               {"old", was ? measure_text(*was) : "not measured"},
+                               {"new", is ? measure_text(*is) : "not measured"}}));
+  }
+  return object({{"old_run", compared_run(before)},
+                 {"new_run", compared_run(after)},
+                 {"conclusion", comparison_conclusion(found)},
+                 {"platform", group(facts)},
+                 {"changes", changes},
+                 {"measures", group(measures)}});
+}
+
+}  // namespace headway::view

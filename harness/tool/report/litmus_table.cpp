@@ -1,0 +1,77 @@
+#include "harness/tool/report/litmus_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "harness/base/support/text.hpp"
+
+namespace headway {
+namespace {
+
+using MeasuresByName = std::map<std::string, Measure>;
+
+constexpr auto litmus_placements = std::to_array<std::string_view>({"block", "grid", "host"});
+
+bool is_weak_count(const std::string& name, const Measure& measure) {
+  return measure.unit == "weak" && std::ranges::count(litmus_placements, split(name, '.').front()) != 0 &&
+         std::ranges::count(name, '.') == 1;
+}
+
+/// "812", "41.2 k", "3.1 G"
+std::string short_count(double count) {
+  for (const char* suffix : {"", " k", " M", " G"}) {
+    if (count < 999.5) return fmt::format("{:.3g}{}", count, suffix);
+    count /= 1000;
+  }
+  return fmt::format("{:.3g} T", count);
+}
+
+LitmusTable::Cell litmus_cell(const std::string& name, const MeasuresByName& measures) {
+  const auto weak = measures.find(name);
+  if (weak == measures.end()) return {};
+  LitmusTable::Cell cell{short_count(weak->second.value), weak->second.value > 0};
+  if (const auto instances = measures.find(name + ".instances"); instances != measures.end())
+    cell.text += " in " + short_count(instances->second.value);
+  return cell;
+}
+
+}  // namespace
+
+LitmusTable litmus_table(const MeasuresByName& measures) {
+  std::set<std::string> placements;
+  std::vector<std::string> forms;
+  for (const auto& [name, measure] : measures) {
+    if (!is_weak_count(name, measure)) continue;
+    const auto parts = split(name, '.');
+    placements.emplace(parts.front());
+    if (std::ranges::count(forms, parts.back()) == 0) forms.emplace_back(parts.back());
+  }
+  std::ranges::sort(forms, {}, [](const std::string& form) {
+    return std::tuple(form.ends_with("_narrow"), !form.starts_with("relaxed"), form);
+  });
+
+  LitmusTable table;
+  for (const std::string& placement : placements) {
+    const auto power = measures.find(placement + ".power");
+    table.columns.push_back({placement, power != measures.end() && power->second.value == 0});
+  }
+  for (const std::string& form : forms) {
+    table.rows.push_back({form});
+    for (const std::string& placement : placements)
+      table.rows.back().cells.push_back(litmus_cell(join({placement, form}, "."), measures));
+  }
+  return table;
+}
+
+bool in_litmus_table(const std::string& name, const MeasuresByName& measures) {
+  return name.find('.') != std::string::npos && std::ranges::any_of(measures, [&](const auto& named) {
+           const auto& [count, measure] = named;
+           return is_weak_count(count, measure) && (name == count || name == count + ".instances" ||
+                                                    name == count.substr(0, count.find('.')) + ".power");
+         });
+}
+
+}  // namespace headway

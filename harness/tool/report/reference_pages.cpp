@@ -1,0 +1,118 @@
+#include "harness/tool/report/reference_pages.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/tool/report/markup.hpp"
+#include "harness/tool/report/terminal.hpp"
+
+namespace headway {
+namespace {
+
+std::string table_row(const std::vector<std::string>& cells) {
+  return fmt::format("| {} |\n", join(cells, " | "));
+}
+
+std::string table_section(std::string_view heading, const std::vector<std::string>& columns) {
+  return fmt::format("\n## {}\n\n{}{}", heading, table_row(columns),
+                     table_row(std::vector<std::string>(columns.size(), "---")));
+}
+
+std::string code_list(const std::vector<std::string>& names) {
+  return names.empty() ? "" : fmt::format("`{}`", join(names, "`, `"));
+}
+
+std::string conditions_to_run(const Scenario& scenario) {
+  std::vector<std::string> notes;
+  for (const auto& [variable, value] : scenario.environment)
+    notes.push_back(fmt::format("sets {}={}", variable, value));
+  for (const std::string& need : scenario.needs) notes.push_back("needs " + need);
+  if (scenario.tier == Tier::long_running) notes.emplace_back("long");
+  if (scenario.risk == Risk::gpu_fault) notes.emplace_back("disruptive");
+  if (scenario.risk == Risk::watchdog_trip) notes.emplace_back("disruptive under a watchdog");
+  if (scenario.risk == Risk::killed_client) notes.emplace_back("disruptive under MPS");
+  return markdown_text(join(notes, "; "));
+}
+
+/// One table an area, of the scenarios for which `cells` gives any.
+template <class Cells>
+std::string tables_by_area(const Catalog& catalog, const std::vector<std::string>& columns,
+                           const Cells& cells) {
+  std::string text;
+  std::string area;
+  for (const Scenario& scenario : catalog.scenarios()) {
+    const std::vector<std::string> row = cells(scenario);
+    if (row.empty()) continue;
+    if (scenario.area() != area) text += table_section(area = scenario.area(), columns);
+    text += table_row(row);
+  }
+  return text;
+}
+
+std::string scenarios_page(const Catalog& catalog) {
+  return "# Scenarios\n\nEach description says what a `pass` means. [Clauses](clauses.md) explains the "
+         "ids.\n" +
+         tables_by_area(catalog, {"Scenario", "Kind", "Passes if", "Clauses", "Notes"},
+                        [](const Scenario& scenario) {
+                          return std::vector{code_list({scenario.name}), std::string(name_of(scenario.kind)),
+                                             markdown_text(scenario.description),
+                                             markdown_text(join(scenario.clauses, ", ")),
+                                             conditions_to_run(scenario)};
+                        });
+}
+
+std::string hazards_page(const Catalog& catalog, const Platforms& platforms) {
+  const auto cells = [&](const Scenario& scenario) -> std::vector<std::string> {
+    if (scenario.kind != Kind::hazard) return {};
+    std::vector<std::string> recorded;
+    for (const PlatformFile& file : platforms.files) {
+      const std::string outcomes = terminal::recorded_outcomes(file, scenario);
+      if (!outcomes.empty())
+        recorded.push_back(
+            markdown_text(fmt::format("{}: {}", file.name.substr(0, file.name.rfind('.')), outcomes)));
+    }
+    return {code_list({scenario.name}), markdown_text(scenario.description), join(recorded, "<br>"),
+            fmt::format("{} See `{}`.", markdown_text(scenario.advice), scenario.remedy)};
+  };
+  return "# Hazards\n\nThings that programs count on and CUDA does not promise. An outcome is measured "
+         "unless it is marked\n"
+         "(r) for reported or (p) for predicted.\n" +
+         tables_by_area(catalog, {"Hazard", "What a program counts on", "Outcome", "Remedy"}, cells);
+}
+
+std::string clauses_page(const Coverage& coverage) {
+  std::string text =
+      "# Clauses and field reports\n\nA clause counts as tested once one of its scenarios has a conclusive "
+      "result in a recorded run.\n\n" +
+      replace_all("- " + std::string(trim(terminal::coverage_totals(coverage))), "\n", "\n- ") + "\n";
+  for (const auto& [standing, heading] : {std::pair{Standing::guaranteed, "Guaranteed"},
+                                          {Standing::open, "Left open"},
+                                          {Standing::reported, "Field reports"}}) {
+    text += table_section(heading, {"Id", "Statement", "Source", "Scenarios"});
+    for (const auto& [reference, cover, scenarios] : coverage.items) {
+      if (reference.standing != standing) continue;
+      const bool is_link = reference.source.starts_with("http") &&
+                           reference.source.find_first_of(" <>|\n") == std::string::npos;
+      text += table_row({markdown_text(reference.id), markdown_text(reference.statement),
+                         is_link ? fmt::format("<{}>", reference.source) : markdown_text(reference.source),
+                         scenarios.empty()
+                             ? "None. " + markdown_text(reference.reason)
+                             : code_list(scenarios) + (cover == Cover::tested ? "" : " (not run)")});
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string reference_page(Page page, const Catalog& catalog, const Platforms& platforms,
+                           const Coverage& coverage) {
+  const std::string notice = "<!-- Made from the catalog by `ci/checks/catalog --write`. -->\n";
+  switch (page) {
+    case Page::scenarios: return notice + scenarios_page(catalog);
+    case Page::hazards: return notice + hazards_page(catalog, platforms);
+    case Page::clauses: return notice + clauses_page(coverage);
+  }
+  return {};
+}
+
+}  // namespace headway

@@ -1,0 +1,78 @@
+// Fills the templates, each with the escaping of its format.
+
+#include <stdexcept>
+
+#include "harness/tool/report/markup.hpp"
+#include "harness/tool/report/templates.hpp"
+#include "harness/tool/report/view.hpp"
+
+namespace headway {
+namespace {
+
+using Escape = std::string (*)(std::string_view);
+
+class Template {
+ public:
+  // The library would parse a partial again at each use.
+  Template(std::string_view text, Escape escape)
+      : page_(replace_all(std::string(text), "{{> chip.html}}", trim(templates::chip_html))) {
+    if (!page_.is_valid()) throw std::logic_error("a report template is malformed: " + page_.error_message());
+    page_.set_custom_escape(escape);
+  }
+
+  std::string fill(const view::Data& data, std::size_t likely_size = 4096) {
+    std::string filled;
+    filled.reserve(likely_size);
+    const kainjow::mustache::mustache::render_handler append = [&](const std::string& piece) {
+      filled += piece;
+    };
+    page_.render(data, append);
+    return filled;
+  }
+
+ private:
+  kainjow::mustache::mustache page_;
+};
+
+view::Data overview(const Report& report) {
+  view::List comparisons;
+  if (report.baseline) {
+    for (const Run& run : report.runs) {
+      comparisons.push_back(view::comparison(*report.baseline, run));
+      comparisons.back().set("run", view::Value(view::run_label(report, run)).data);
+    }
+  }
+  view::Data data = view::summary(report);
+  data["comparisons"] = view::group(std::move(comparisons));
+  data["litmus"] = view::litmus(report);
+  data["matrix"] = view::matrix(report);
+  data["coverage"] = view::coverage(report);
+  return data;
+}
+
+}  // namespace
+
+std::string html_report(const Report& report) {
+  view::Data data = overview(report);
+  Template scenario(templates::scenario_html, xml_text);
+  std::size_t size_of_cards = 0;
+  data["areas"] = view::areas(report, [&](const view::Data& card) {
+    std::string filled = scenario.fill(card);
+    size_of_cards += filled.size();
+    return filled;
+  });
+  data["style"] = std::string(templates::report_css);
+  data["script"] = std::string(templates::report_js);
+  return Template(templates::report_html, xml_text).fill(data, 2 * size_of_cards);
+}
+
+std::string markdown_report(const Report& report) {
+  return Template(templates::report_md, markdown_text).fill(overview(report));
+}
+
+std::string comparison_text(const Run& before, const Run& after) {
+  const Escape as_one_line = [](std::string_view text) { return replace_all(log_text(text), "\n", " "); };
+  return Template(templates::comparison_txt, as_one_line).fill(view::comparison(before, after));
+}
+
+}  // namespace headway

@@ -1,0 +1,170 @@
+// The first screen: the decision, the machines and what needs attention.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/tool/report/terminal.hpp"
+#include "harness/tool/report/view.hpp"
+#include "harness/tool/report/wording.hpp"
+
+namespace headway::view {
+namespace {
+
+Data decision_view(Decision decision) {
+  constexpr auto labels =
+      std::to_array<std::string_view>({"Qualified", "Not qualified", "Incomplete", "Injected"});
+  constexpr auto tones = std::to_array<std::string_view>({"good", "bad", "unsure", "unsure"});
+  const auto index = static_cast<std::size_t>(decision);
+  return object({{"label", labels.at(index)}, {"tone", tones.at(index)}});
+}
+
+Data run_view(const Report& report, const Run& run) {
+  const auto count = [&](const auto& test) {
+    return static_cast<std::size_t>(std::ranges::count_if(run.results, test));
+  };
+  const auto tested = [&](Kind kind) {
+    return count([&](const Result& result) { return result.scenario.kind == kind && result.tested(); });
+  };
+  const auto held = [](const Result& result) {
+    return result.scenario.kind == Kind::guarantee && !result.gpu_lost &&
+           result.counts.contains(Outcome::pass) && std::ranges::all_of(result.counts, [](const auto& seen) {
+             return seen.first == Outcome::pass || !is_conclusive(seen.first);
+           });
+  };
+  const auto owed = std::ranges::count_if(run.not_run, [&](const auto& name) { return !run.find(name); });
+  return object({{"run", run_label(report, run)},
+                 {"headline", run.platform.headline()},
+                 {"decision", decision_view(decide(run))},
+                 {"reason", decision_reason(run)},
+                 {"verdicts", verdict_counts(run)},
+                 {"held", count(held)},
+                 {"guarantees", tested(Kind::guarantee)},
+                 {"struck", count(hazard_struck)},
+                 {"hazards", tested(Kind::hazard)},
+                 {"failing", count([&](const Result& result) { return fails(result, run.options); })},
+                 {"untested", run.results.size() - count(&Result::tested) + static_cast<std::size_t>(owed)},
+                 {"not_run", join(run.not_run, ", ")},
+                 {"started", replace_all(replace_all(run.started, "T", " "), "Z", " UTC")},
+                 {"seconds", fmt::format("{:.1f}", run.seconds.count())},
+                 {"version", run.version}});
+}
+
+Data attention_item(const Report& report, const Run& run, const Result& result) {
+  const std::string text = terminal::explanation(result, portable_rerun(result.scenario, run));
+  List lines;
+  for (const std::string_view line : split(text, '\n')) {
+    if (!line.empty()) lines.emplace_back(std::string(line));
+  }
+  return object({{"name", result.scenario.name},
+                 {"run", run_label(report, run)},
+                 {"chip", chip(&result, run.options)},
+                 {"expected", expected_text(result.scenario, result.expected)},
+                 {"where", result.seen.where},
+                 {"explanation", lines}});
+}
+
+/// The gravest first. The rest of a long list stays among the scenarios, and out of a job summary's 1 MiB.
+Data attention(const Report& report) {
+  std::vector<std::pair<const Run*, const Result*>> found;
+  for (const Run& run : report.runs) {
+    for (const Result& result : run.results) {
+      if (terminal::needs_attention(result, run.options)) found.emplace_back(&run, &result);
+    }
+  }
+  if (found.empty()) return false;
+  std::ranges::stable_sort(found, std::greater{}, [](const auto& item) { return item.second->verdict; });
+  constexpr std::size_t most_explained = 12;
+  List explained;
+  List others;
+  others.reserve(found.size());
+  for (const auto& [run, result] : found) {
+    if (explained.size() < most_explained) {
+      explained.push_back(attention_item(report, *run, *result));
+    } else {
+      others.push_back(object({{"name", result->scenario.name},
+                               {"run", run_label(report, *run)},
+                               {"chip", chip(result, run->options)}}));
+    }
+  }
+  return object({{"count", found.size()}, {"items", explained}, {"others", group(std::move(others))}});
+}
+
+Data struck_hazards(const Run& run) {
+  List items;
+  items.reserve(run.results.size());
+  for (const Result& result : run.results) {
+    if (!hazard_struck(result)) continue;
+    items.push_back(object({{"name", result.scenario.name},
+                            {"chip", chip(&result, run.options)},
+                            {"advice", result.scenario.advice}}));
+  }
+  return group(std::move(items));
+}
+
+List fact_rows(const std::vector<Run>& runs) {
+  List rows;
+  for (const FactKey& key : fact_keys()) {
+    List values;
+    bool known = false;
+    bool differs = false;
+    for (const Run& run : runs) {
+      const std::string value = run.platform.get(key.name);
+      known = known || (!value.empty() && value != unknown_fact);
+      differs = differs || value != runs.front().platform.get(key.name);
+      values.emplace_back(value.empty() ? "unset" : value);
+    }
+    if (known) rows.push_back(object({{"key", key.name}, {"values", values}, {"differs", differs}}));
+  }
+  return rows;
+}
+
+List key_facts(const Fingerprint& platform) {
+  List facts;
+  for (const auto& [label, key] : {std::pair{"GPU", "gpu"},
+                                   {"Driver", "driver"},
+                                   {"CUDA runtime", "cuda_runtime"},
+                                   {"OS", "os"},
+                                   {"Driver model", "driver_model"},
+                                   {"Display", "display"}}) {
+    facts.push_back(object({{"label", label}, {"value", platform.get(key)}}));
+  }
+  return facts;
+}
+
+}  // namespace
+
+std::string run_label(const Report& report, const Run& run) {
+  return report.runs.size() == 1 ? "" : fmt::format("Run {}", &run - report.runs.data() + 1);
+}
+
+Data summary(const Report& report) {
+  List runs;
+  std::map<Decision, std::size_t> decisions;
+  for (const Run& run : report.runs) {
+    runs.push_back(run_view(report, run));
+    ++decisions[decide(run)];
+  }
+  std::vector<std::string> tally;
+  tally.reserve(decisions.size());
+  for (const auto& [decision, count] : decisions)
+    tally.push_back(fmt::format("{} {}", count, name_of(decision)));
+  // One failure decides, however much else is unknown.
+  const Decision overall =
+      decisions.contains(Decision::not_qualified) ? Decision::not_qualified : decisions.rbegin()->first;
+
+  const Run& first = report.runs.front();
+  const bool several = report.runs.size() > 1;
+  const std::string subject = several ? counted(report.runs.size(), "run") : first.platform.headline();
+  return object({{"decision", decision_view(overall)},
+                 {"subject", subject},
+                 {"reason", several ? subject + ": " + join(tally, ", ") + "." : decision_reason(first)},
+                 {"several", several},
+                 {"runs", runs},
+                 {"key_facts", key_facts(first.platform)},
+                 {"facts", fact_rows(report.runs)},
+                 {"attention", attention(report)},
+                 {"struck_hazards", several ? Data(false) : struck_hazards(first)}});
+}
+
+}  // namespace headway::view

@@ -1,0 +1,141 @@
+#include "harness/tool/report/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "harness/model/shards.hpp"
+
+namespace headway {
+namespace {
+
+std::string part_of_a_run(const Run& run) { return "This is part of a run: " + missing_shards(run) + "."; }
+
+}  // namespace
+
+bool lacks_only_shards(const Run& run) {
+  return !run.shards.whole() && run.not_run.empty() && run.stopped_after.empty();
+}
+
+std::string outcome_counts(const Result& result) {
+  if (result.attempts() <= 1) return std::string(name_of(result.seen.outcome));
+  std::vector<std::string> parts;
+  parts.reserve(result.counts.size());
+  for (const auto& [outcome, count] : result.counts)
+    parts.push_back(fmt::format("{} x{}", name_of(outcome), count));
+  return join(parts, ", ");
+}
+
+std::string expected_text(const Scenario& scenario, const std::optional<Expectation>& expected) {
+  if (expected) {
+    return fmt::format("{} ({}{}, {}:{})", describe(expected->outcomes),
+                       expected->bug.empty() ? "" : "waived, ", name_of(expected->evidence), expected->file,
+                       expected->line);
+  }
+  if (scenario.kind == Kind::guarantee)
+    return fmt::format("pass (guaranteed: {})", join(scenario.clauses, ", "));
+  return "nothing is recorded for this platform";
+}
+
+std::string verdict_counts(const Run& run) {
+  std::map<Verdict, int> counts;
+  for (const Result& result : run.results) ++counts[result.verdict];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size() + 1);
+  for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  if (!run.not_run.empty()) parts.push_back(fmt::format("{} not run", run.not_run.size()));
+  return parts.empty() ? "no scenarios" : join(parts, ", ");
+}
+
+std::string measure_text(const Measure& measure) {
+  // A seed is of no use without all its digits.
+  if (measure.unit == "seed") return fmt::format("{:.0f} seed", measure.value);
+  return std::string(trim(fmt::format("{:.8g} {}", std::round(measure.value * 1e4) / 1e4, measure.unit)));
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string run_trouble(const Run& run) {
+  const std::string owed =
+      run.not_run.empty() ? "" : fmt::format(" {} did not run.", counted(run.not_run.size(), "scenario"));
+  if (!run.stopped_after.empty())
+    return fmt::format("The GPU stopped answering after {}.{}", run.stopped_after, owed);
+  if (!run.complete && lacks_only_shards(run)) return part_of_a_run(run);
+  if (!run.complete) return "The run was cut short." + owed;
+  return nothing_ran(run) ? "No scenario could run, so nothing was qualified." : "";
+}
+
+std::string injection_notice(const Run& run) {
+  return fmt::format(
+      "This run was made with --inject {}, so it qualifies no driver and is no evidence about any platform.",
+      run.platform.get(injected_fact));
+}
+
+std::string decision_reason(const Run& run) {
+  std::map<Verdict, std::size_t> verdicts;
+  std::size_t inconclusive = 0;
+  for (const Result& result : run.results) {
+    ++verdicts[result.verdict];
+    const bool matters = result.scenario.kind == Kind::guarantee || run.options.strict;
+    if (matters && result.counts.contains(Outcome::inconclusive)) ++inconclusive;
+  }
+  std::vector<std::string> sentences{run_trouble(run)};
+  if (run.platform.injected()) sentences.push_back(injection_notice(run));
+  if (run.complete && !run.shards.whole()) sentences.push_back(part_of_a_run(run));
+  if (decide(run) == Decision::qualified) sentences.emplace_back("Nothing that ran failed.");
+  const auto tell = [&](std::size_t count, std::string_view noun, std::string_view what) {
+    if (count != 0) sentences.push_back(fmt::format("{} {}.", counted(count, noun), what));
+  };
+  tell(verdicts[Verdict::violation], "guarantee", "did not hold");
+  tell(verdicts[Verdict::error], "scenario", "ended in an error");
+  tell(verdicts[Verdict::changed], "scenario", "departed from the record");
+  tell(inconclusive, "scenario", "lacked the set-up to test anything");
+  tell(verdicts[Verdict::waived], "known defect", "showed, under a waiver");
+  tell(verdicts[Verdict::unrecorded], "hazard",
+       run.options.strict ? "had no binding record, which --strict fails" : "had no binding record here");
+  const std::string reason(trim(join(sentences, " ")));
+  return reason.empty() ? "No scenario was conclusive." : reason;
+}
+
+std::string portable_rerun(const Scenario& scenario, const Run& run) {
+  // The names come from a results file, and the reader pastes this into a shell.
+  const auto plain_word = [](std::string name) {
+    std::ranges::replace_if(
+        name,
+        [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_' && letter != '.'; },
+        '_');
+    return name;
+  };
+  const RunOptions& options = run.options;
+  std::string command = "headway run " + plain_word(scenario.name);
+  if (run.platform.injected()) command += " --inject " + plain_word(run.platform.get(injected_fact));
+  if (options.repeat > 1) command += fmt::format(" --repeat {}", options.repeat);
+  if (scenario.soaks) command += flags_of(options.stress);
+  if (options.strict) command += " --strict";
+  if (scenario.tier == Tier::long_running) command += " --long";
+  if (options.disruptive && scenario.risk != Risk::none) command += " --disruptive";
+  return command;
+}
+
+bool hazard_struck(const Result& result) {
+  return result.scenario.kind == Kind::hazard && std::ranges::any_of(result.counts, [](const auto& count) {
+           return is_conclusive(count.first) && !is_breakdown(count.first) && count.first != Outcome::pass;
+         });
+}
+
+const Entry* general_entry(const PlatformFile& file, const Scenario& scenario) {
+  const Entry* general = nullptr;
+  const auto rank = [](const Entry& entry) {
+    return std::pair(is_glob(entry.scenario), entry.conditions.size());
+  };
+  for (const Entry& entry : file.entries) {
+    if (entry.covers(scenario) && (general == nullptr || rank(entry) < rank(*general))) general = &entry;
+  }
+  return general;
+}
+
+}  // namespace headway

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+#include "harness/model/results.hpp"
+#include "harness/tool/expectations/platform_file.hpp"
+
+// What every format says in the same words. Nothing here is escaped.
+namespace headway {
+
+/// "hang"; with repeats, "pass x9, wrong x1".
+std::string outcome_counts(const Result& result);
+
+std::string expected_text(const Scenario& scenario, const std::optional<Expectation>& expected);
+
+/// "140 expected, 2 skipped"
+std::string verdict_counts(const Run& run);
+
+std::string measure_text(const Measure& measure);
+
+/// "1 guarantee", "2 guarantees"
+std::string counted(std::size_t count, std::string_view noun);
+
+/// The sentences that justify the run's decision.
+std::string decision_reason(const Run& run);
+
+/// What a reader must know of an injected run.
+std::string injection_notice(const Run& run);
+
+/// Why the run as a whole is unsound, whatever its results say; empty if it is sound.
+std::string run_trouble(const Run& run);
+
+/// Whether it ran to its end, and the rest of the run is in other shards.
+bool lacks_only_shards(const Run& run);
+
+/// The command that runs one scenario as this run did, on any machine.
+std::string portable_rerun(const Scenario& scenario, const Run& run);
+
+/// Whether it is a hazard that showed the behaviour which its remedy cures.
+bool hazard_struck(const Result& result);
+
+/// The file's most general entry for the scenario, or null.
+const Entry* general_entry(const PlatformFile& file, const Scenario& scenario);
+
+}  // namespace headway

@@ -1,0 +1,113 @@
+#include "harness/tool/run/helpers.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/base/os/os.hpp"
+#include "harness/base/support/json.hpp"
+#include "harness/tool/run/transcript.hpp"
+
+namespace headway {
+namespace {
+
+Execution supervise_helper(const Command& command, Seconds timeout, const Listener& listener) {
+  Execution execution = supervise(command, {.timeout = timeout}, listener);
+  if (execution.ending == Ending::interrupted) throw Interrupted();
+  return execution;
+}
+
+struct Answer {
+  std::string last_line;  ///< Of standard output. Preloaded libraries may print ahead of it.
+  std::optional<Ailment> failure;
+};
+
+Answer ask(const std::filesystem::path& program, const std::string& question, Seconds timeout,
+           const Device& device = {}) {
+  OutputBuffer printed(std::size_t{8} << 20U);
+  const Execution execution =
+      supervise_helper({program, {question}, device.environment}, timeout, [&](std::string_view bytes) {
+        printed.append(bytes);
+        return std::nullopt;
+      });
+  if (!execution.exit) {
+    return {.failure =
+                Ailment{GpuState::unresponsive, fmt::format("no answer within {:g} s", timeout.count())}};
+  }
+  if (execution.exit->code != 0) {
+    std::string problem = execution.exit->crash;
+    if (problem.empty()) problem = split(trim(execution.output), '\n').back();
+    if (problem.empty()) problem = fmt::format("exit status {}", execution.exit->code);
+    return {.failure = Ailment{GpuState::broken, problem}};
+  }
+  const std::string text = printed.text();
+  return {.last_line = std::string(split(trim(text), '\n').back())};
+}
+
+Machine probe_machine(const std::filesystem::path& probe, const Timeouts& timeouts, const Device& device) {
+  if (probe.empty())
+    return {os::host_facts(), GpuState::absent, "this Headway was built without the CUDA toolkit"};
+  const Answer answer = ask(probe, "--fingerprint", timeouts.startup, device);
+  if (answer.failure) {
+    return {os::host_facts(), answer.failure->state,
+            "the NVIDIA driver fails to start: " + answer.failure->problem};
+  }
+  return reading(to_text(probe), [&] { return parse_json(answer.last_line).get<Machine>(); });
+}
+
+template <class Item>
+std::vector<Item> list_from(const std::filesystem::path& worker, const std::string& question,
+                            const std::string& what) {
+  const Answer answer = ask(worker, question, Timeouts{}.startup);
+  return reading(to_text(worker) + " does not list its " + what, [&] {
+    if (answer.failure) throw InputError(answer.failure->problem);
+    return parse_json(answer.last_line).get<std::vector<Item>>();
+  });
+}
+
+}  // namespace
+
+std::vector<Scenario> list_scenarios(const std::filesystem::path& worker) {
+  return list_from<Scenario>(worker, "--list", "scenarios");
+}
+
+std::vector<Injection> list_injections(const std::filesystem::path& injected_worker) {
+  return list_from<Injection>(injected_worker, "--list-injections", "injections");
+}
+
+Observation observe(const std::filesystem::path& worker, const Scenario& scenario, const Timeouts& timeouts,
+                    const Device& device, const StressOptions& stress) {
+  const Seconds timeout =
+      timeouts.scenario.value_or(scenario.timeout) + (scenario.soaks ? stress.soak : Seconds::zero());
+  Transcript transcript;
+  auto deadline = from_now(timeouts.startup);
+  auto times_out = deadline;
+  const auto listen = [&](std::string_view bytes) -> std::optional<Seconds> {
+    const bool had_started = transcript.started();
+    transcript.feed(bytes, Clock::now());
+    if (!transcript.started()) return std::nullopt;
+    if (!had_started) times_out = from_now(timeout);
+    deadline = transcript.deadline(times_out);
+    return deadline - Clock::now();
+  };
+  Command command{worker, {"--run", scenario.name}, scenario.environment};
+  // Sharding meant for other programs would leave the worker nothing to run, and no flag turns it off.
+  command.environment.insert({{"GTEST_TOTAL_SHARDS", "1"}, {"GTEST_SHARD_INDEX", "0"}});
+  command.environment.insert(device.environment.begin(), device.environment.end());
+  command.environment.emplace(seed_variable, std::to_string(stress.seed));
+  if (scenario.soaks) command.environment.emplace(soak_variable, std::to_string(stress.soak.count()));
+  const Execution execution = supervise_helper(command, timeouts.startup, listen);
+  return transcript.conclude(execution, deadline);
+}
+
+Machine examine_machine(const std::filesystem::path& probe, const Timeouts& timeouts, const Device& device) {
+  Machine machine = probe_machine(probe, timeouts, device);
+  if (machine.state == GpuState::absent && !device.name.empty())
+    throw InputError(fmt::format("there is no device {}: {}", device.name, machine.problem));
+  return machine;
+}
+
+std::optional<Ailment> check_health(const std::filesystem::path& probe, const Timeouts& timeouts,
+                                    const Device& device) {
+  return ask(probe, "--health", timeouts.startup, device).failure;
+}
+
+}  // namespace headway

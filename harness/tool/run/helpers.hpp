@@ -1,0 +1,47 @@
+#pragma once
+
+#include <exception>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/model/injection.hpp"
+#include "harness/model/results.hpp"
+#include "harness/tool/run/device.hpp"
+
+// Every call on a worker or the probe. All are supervised; `headway` itself never calls CUDA or NVML.
+namespace headway {
+
+/// The user asked the run to stop. Any function here may throw it.
+class Interrupted : public std::exception {};
+
+struct Timeouts {
+  /// For a process to load the driver and make its context, which takes seconds on some machines.
+  Seconds startup{30};
+  /// Replaces each scenario's own.
+  std::optional<Seconds> scenario;
+};
+
+/// Throws InputError if the worker does not answer.
+std::vector<Scenario> list_scenarios(const std::filesystem::path& worker);
+std::vector<Injection> list_injections(const std::filesystem::path& injected_worker);
+
+/// Runs one scenario in a fresh process.
+Observation observe(const std::filesystem::path& worker, const Scenario& scenario, const Timeouts& timeouts,
+                    const Device& device, const StressOptions& stress);
+
+/// Throws InputError if a device was named, and there is none such.
+Machine examine_machine(const std::filesystem::path& probe, const Timeouts& timeouts,
+                        const Device& device = {});
+
+struct Ailment {
+  GpuState state = GpuState::broken;
+  std::string problem;
+};
+
+/// Empty if a fresh process can run a kernel.
+std::optional<Ailment> check_health(const std::filesystem::path& probe, const Timeouts& timeouts,
+                                    const Device& device = {});
+
+}  // namespace headway

@@ -1,0 +1,305 @@
+#include "harness/tool/run/session.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "harness/base/support/error.hpp"
+#include "harness/tool/expectations/judge.hpp"
+#include "harness/tool/run/privacy.hpp"
+#include "harness/tool/run/safety.hpp"
+
+namespace headway {
+namespace {
+
+/// Keeps an attempt noted on disk for as long as this process lives to see it through.
+class NotedAttempt {
+ public:
+  NotedAttempt(const RunFolder& folder, const RunFolder::Attempt& attempt) : folder_(folder) {
+    folder.note(attempt);
+  }
+  NotedAttempt(const NotedAttempt&) = delete;
+  NotedAttempt& operator=(const NotedAttempt&) = delete;
+  ~NotedAttempt() { folder_.clear_note(); }
+
+ private:
+  const RunFolder& folder_;
+};
+
+std::vector<std::string> xid_messages(std::string_view log) {
+  constexpr std::size_t most = 20;
+  std::vector<std::string> messages;
+  for (const std::string_view line : split(log, '\n')) {
+    const std::size_t start = line.find("NVRM: Xid");
+    if (start != std::string_view::npos && messages.size() < most)
+      messages.emplace_back(trim(line.substr(start, 500)));
+  }
+  return messages;
+}
+
+Outcome outcome_without_gpu(GpuState state) {
+  if (state == GpuState::absent) return Outcome::skip;
+  return state == GpuState::unresponsive ? Outcome::timeout : Outcome::crash;
+}
+
+}  // namespace
+
+std::string utc_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
+
+Session::Session(const Suite& suite, const Platforms& platforms, const RunFolder& folder,
+                 SessionSettings settings)
+    : suite_(suite), platforms_(platforms), folder_(folder), settings_(std::move(settings)) {}
+
+void Session::begin(const std::vector<Scenario>& selection, const RunOptions& options, Shard shard) {
+  run_ = {.version = HEADWAY_VERSION,
+          .started = utc_now(),
+          .options = options,
+          .shards = shard.label(selection)};
+  for (const Scenario& scenario : shard.part_of(selection)) run_.not_run.push_back(scenario.name);
+  examine();
+  run_.platform = machine_.fingerprint;
+  folder_.end_sharing();
+  folder_.discard_reports();
+  folder_.clear_note();
+  folder_.remove_parts();
+  save();
+}
+
+void Session::resume(const std::vector<Scenario>& also, const RunOptions& options,
+                     std::optional<Shard> shard) {
+  load();
+  check_same_shard(also, shard);
+  if (options.repeat != RunOptions{}.repeat && options.repeat != run_.options.repeat) {
+    throw InputError(fmt::format("{}: cannot resume with --repeat {}: the run began with --repeat {}",
+                                 to_text(folder_.results_path()), options.repeat, run_.options.repeat));
+  }
+  if (options.stress != StressOptions{} && options.stress != run_.options.stress) {
+    const std::string began = flags_of(run_.options.stress);
+    throw InputError(fmt::format("{}: cannot resume with{}: the run began with{}",
+                                 to_text(folder_.results_path()), flags_of(options.stress),
+                                 began.empty() ? " neither --soak nor --seed" : began));
+  }
+  examine();
+  if (machine_.state != GpuState::ready) return;
+  if (const auto changes = differences(machine_.fingerprint, run_.platform); !changes.empty()) {
+    throw InputError(fmt::format("{}: cannot resume on another platform: {}", to_text(folder_.results_path()),
+                                 headway::join(changes, "; ")));
+  }
+  folder_.end_sharing();
+  folder_.discard_reports();
+  run_.options.strict |= options.strict;
+  run_.options.require_gpu |= options.require_gpu;
+  run_.options.long_tier |= options.long_tier;
+  run_.options.disruptive = options.disruptive;  // consent is not carried over
+  for (const Scenario& scenario : also) {
+    const bool planned =
+        run_.find(scenario.name) != nullptr || std::ranges::count(run_.not_run, scenario.name) != 0;
+    if (!planned && run_.shards.count == 1) run_.not_run.push_back(scenario.name);
+  }
+  run_.stopped_after.clear();
+  run_.complete = false;
+  account_for_dead_attempt();
+  save();
+  folder_.remove_parts();
+}
+
+void Session::check_same_shard(const std::vector<Scenario>& also, std::optional<Shard> shard) const {
+  const ShardSet& began = run_.shards;
+  const Shard first{*began.held.begin(), began.count};
+  const bool other_shard = shard && (shard->count != began.count || !began.held.contains(shard->index));
+  if (other_shard || (!also.empty() && first.label(also).selection != began.selection)) {
+    throw InputError(fmt::format("{}: cannot resume with {}: the run began as shard {}/{}",
+                                 to_text(folder_.results_path()),
+                                 other_shard ? "another shard" : "other scenarios", first.index,
+                                 first.count));
+  }
+}
+
+void Session::join(Machine machine) {
+  load();
+  machine_ = std::move(machine);
+  account_for_dead_attempt();
+}
+
+void Session::load() { run_ = load_run(folder_.results_path()); }
+
+void Session::examine() {
+  machine_ = settings_.examined ? *settings_.examined
+                                : examine_machine(suite_.probe, settings_.timeouts, settings_.device);
+  if (settings_.injection) machine_.fingerprint.set(injected_fact, settings_.injection->name);
+  if (machine_.state != GpuState::ready || settings_.examined) return;
+  lock_gpu();
+  if (const auto ailment = check_health(suite_.probe, settings_.timeouts, settings_.device)) {
+    machine_.state = ailment->state;
+    machine_.problem = "the NVIDIA driver cannot run a kernel: " + ailment->problem;
+  }
+}
+
+void Session::lock_gpu() {
+  if (gpu_) return;
+  const auto asked = Clock::now();
+  gpu_.emplace(machine_.gpu_id, settings_.gpu_wait, settings_.notify);
+  counted_until_ += Clock::now() - asked;
+}
+
+void Session::account_for_dead_attempt() {
+  const auto dead = folder_.noted();
+  if (!dead) return;
+  const Scenario* scenario = suite_.catalog.find(dead->scenario);
+  if (scenario != nullptr && attempts_at(dead->scenario) < dead->number) {
+    settings_.notify(
+        fmt::format("{} was running when the run died; it counts as a crash, and is not run again",
+                    dead->scenario));
+    store_unobserved(*scenario,
+                     {.outcome = Outcome::crash,
+                      .where = "the run was killed or the machine went down during this scenario"});
+  }
+  folder_.clear_note();
+}
+
+Result Session::attempt(const Scenario& scenario) {
+  if (os::interrupted()) throw Interrupted();
+  std::optional<Observation> unstarted;
+  if (machine_.state != GpuState::ready) {
+    unstarted = {.outcome = outcome_without_gpu(machine_.state), .where = machine_.problem};
+  } else if (const auto reason = reason_to_withhold(scenario, machine_.fingerprint, run_.options)) {
+    unstarted = {.outcome = Outcome::skip, .where = *reason};
+  } else if (const auto risk = settings_.injection ? reason_not_to_inject(*settings_.injection, scenario,
+                                                                          machine_.fingerprint)
+                                                   : std::nullopt) {
+    unstarted = {.outcome = Outcome::skip, .where = *risk};
+  }
+  return unstarted ? store_unobserved(scenario, *unstarted) : execute(scenario);
+}
+
+Result Session::store_unobserved(const Scenario& scenario, Observation seen) {
+  Result result = judged(scenario, std::move(seen));
+  // A waiver covers what a scenario does, not a driver that never let it start or a run that died.
+  if (is_breakdown(result.seen.outcome)) result.verdict = Verdict::error;
+  store(result, /*more_attempts=*/false);
+  return result;
+}
+
+Result Session::execute(const Scenario& scenario) {
+  lock_gpu();
+  const bool may_trip = may_trip_watchdog(scenario, machine_.fingerprint);
+  if (may_trip) gpu_->await_watchdog_turn();
+  if (settings_.holder) settings_.holder->hold();
+
+  const NotedAttempt noted(folder_, {scenario.name, attempts_at(scenario.name) + 1});
+  const os::LogTail kernel_log(settings_.kernel_log);
+  Observation seen = settings_.injection ? observe_under_injection(scenario)
+                                         : observe(suite_.workers.at(scenario.name), scenario,
+                                                   settings_.timeouts, settings_.device, run_.options.stress);
+  if (may_trip || seen.outcome == Outcome::watchdog) gpu_->note_watchdog_trip();
+  std::optional<Ailment> ailment;
+  try {
+    ailment = ailment_after(scenario, seen);
+  } catch (const Interrupted&) {
+    // A check that hangs invites Ctrl-C. That must not cost the result.
+    seen.where += "; the health check that followed was interrupted";
+    seen.driver_log = xid_messages(kernel_log.read());
+    store(judged(scenario, std::move(seen)), /*more_attempts=*/true);
+    throw;
+  }
+  seen.driver_log = xid_messages(kernel_log.read());
+  if (ailment) {
+    seen.where += fmt::format("{}afterwards the GPU failed its health check: {}",
+                              seen.where.empty() ? "" : "; ", ailment->problem);
+    run_.stopped_after = scenario.name;
+  }
+
+  Result result = judged(scenario, std::move(seen));
+  result.gpu_lost = ailment.has_value();
+  if (result.gpu_lost) result.verdict = std::max(result.verdict, Verdict::error);
+  store(result, /*more_attempts=*/!result.gpu_lost && result.seen.outcome != Outcome::skip);
+  return result;
+}
+
+Observation Session::observe_under_injection(Scenario scenario) {
+  const Injection& injection = *settings_.injection;
+  if (injection.load != Load::none && !load_)
+    load_.emplace(load_command(suite_, injection.load, settings_.device), settings_.timeouts.startup);
+  // A variable that the scenario sets is its subject, so its own value stands.
+  scenario.environment.insert(injection.environment.begin(), injection.environment.end());
+  scenario.environment[injection_variable] = injection.name;
+  Observation seen = observe(variant_of(suite_.workers.at(scenario.name), injection.variant), scenario,
+                             settings_.timeouts, settings_.device, run_.options.stress);
+  if (const auto trouble = load_ ? load_->trouble() : std::nullopt; trouble && seen.outcome == Outcome::pass)
+    return {.outcome = Outcome::inconclusive, .where = "the second process gave no load: " + *trouble};
+  return seen;
+}
+
+std::optional<Ailment> Session::ailment_after(const Scenario& scenario, const Observation& seen) const {
+  if (!seen.killed && !is_breakdown(seen.outcome) && seen.outcome != Outcome::watchdog) return std::nullopt;
+  // A driver that is held is never started afresh, which could hide a fault or keep it from clearing.
+  const bool allowed_hang = scenario.kind == Kind::hazard && seen.outcome == Outcome::hang;
+  if (settings_.holder && !allowed_hang) settings_.holder->release();
+  auto ailment = check_health(suite_.probe, settings_.timeouts, settings_.device);
+  if (!ailment || seen.outcome != Outcome::watchdog) return ailment;
+  // A watchdog resets the driver, and it turns callers away until that is done.
+  std::this_thread::sleep_for(std::chrono::seconds(3));
+  return check_health(suite_.probe, settings_.timeouts, settings_.device);
+}
+
+Result Session::judged(const Scenario& scenario, Observation seen) const {
+  seen.where = anonymize(seen.where, private_names_);
+  seen.output = anonymize(seen.output, private_names_);
+  for (std::string& message : seen.driver_log) message = anonymize(message, private_names_);
+  Result result{.scenario = scenario,
+                .seen = std::move(seen),
+                .expected = platforms_.expect(scenario, machine_.fingerprint)};
+  result.verdict = judge(scenario.kind, result.seen.outcome, result.expected);
+  result.counts[result.seen.outcome] = 1;
+  return result;
+}
+
+int Session::attempts_at(const std::string& scenario) const {
+  const Result* result = run_.find(scenario);
+  return result == nullptr ? 0 : result->attempts();
+}
+
+void Session::store(const Result& result, bool more_attempts) {
+  run_.add(result);
+  const std::string& name = result.scenario.name;
+  if (!more_attempts || attempts_at(name) >= run_.options.repeat) std::erase(run_.not_run, name);
+  save();
+}
+
+void Session::gather_parts() {
+  std::vector<Run> parts = folder_.runs_of_parts();
+  if (parts.empty()) return;
+  run_.results.clear();
+  run_.seconds = {};
+  for (Run& part : parts) {
+    run_.seconds = std::max(run_.seconds, part.seconds);
+    if (run_.stopped_after.empty() && !part.stopped_after.empty()) {
+      run_.stopped_after = part.stopped_after;
+      run_.not_run.clear();  // each later step adds itself
+    }
+    for (Result& result : part.results) run_.add(std::move(result));
+  }
+  std::erase_if(run_.not_run, [&](const std::string& name) { return run_.find(name) != nullptr; });
+  save();
+}
+
+void Session::owe(std::vector<std::string> scenarios) {
+  run_.not_run = std::move(scenarios);
+  save();
+}
+
+void Session::finish() {
+  run_.complete = run_.stopped_after.empty();
+  if (run_.complete) run_.not_run.clear();
+  save();
+}
+
+void Session::save() {
+  const auto now = Clock::now();
+  run_.seconds += now - std::exchange(counted_until_, now);
+  folder_.save(run_);
+}
+
+}  // namespace headway

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/model/shards.hpp"
+#include "harness/tool/expectations/platforms.hpp"
+#include "harness/tool/run/companion.hpp"
+#include "harness/tool/run/driver_holder.hpp"
+#include "harness/tool/run/gpu_lock.hpp"
+#include "harness/tool/run/helpers.hpp"
+#include "harness/tool/run/run_folder.hpp"
+#include "harness/tool/run/suite.hpp"
+
+namespace headway {
+
+/// In ISO 8601.
+std::string utc_now();
+
+struct SessionSettings {
+  Timeouts timeouts;
+  Device device;
+  Seconds gpu_wait{3600};
+  std::filesystem::path kernel_log = os::kernel_log_path();
+  Notify notify = [](std::string_view) {};
+  std::optional<Injection> injection;
+  std::optional<Machine> examined;  ///< What the probe found a moment ago, so that it is not asked again.
+  std::shared_ptr<DriverHolder> holder;  ///< May be null.
+};
+
+/// One process's part in a run: all of it under `headway run`, one step under ctest. Each change is on disk
+/// before the call returns. Start with `begin`, `resume` or `join`.
+class Session {
+ public:
+  Session(const Suite& suite, const Platforms& platforms, const RunFolder& folder, SessionSettings settings);
+
+  /// Starts a new run in the folder, of one shard of the selection.
+  void begin(const std::vector<Scenario>& selection, const RunOptions& options, Shard shard = {});
+  /// Takes up the folder's run, with `also` added to what it still owes. Throws InputError on another
+  /// platform, or as another shard. Where the GPU is still not ready, the run stays as it was.
+  void resume(const std::vector<Scenario>& also, const RunOptions& options, std::optional<Shard> shard);
+  /// Takes up a run that another process began on this machine a moment ago.
+  void join(Machine machine);
+
+  /// Runs, judges and stores one attempt. Throws Interrupted.
+  Result attempt(const Scenario& scenario);
+  /// Makes the results those of the folder's parts, if it has any.
+  void gather_parts();
+  /// Replaces the list of scenarios that are still owed an attempt.
+  void owe(std::vector<std::string> scenarios);
+  /// Marks the run complete, unless the GPU was lost.
+  void finish();
+
+  [[nodiscard]] const Run& run() const { return run_; }
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+
+ private:
+  void examine();
+  void lock_gpu();
+  void load();
+  void check_same_shard(const std::vector<Scenario>& also, std::optional<Shard> shard) const;
+  void account_for_dead_attempt();
+  Result execute(const Scenario& scenario);
+  Observation observe_under_injection(Scenario scenario);
+  [[nodiscard]] std::optional<Ailment> ailment_after(const Scenario& scenario, const Observation& seen) const;
+  [[nodiscard]] Result judged(const Scenario& scenario, Observation seen) const;
+  Result store_unobserved(const Scenario& scenario, Observation seen);
+  [[nodiscard]] int attempts_at(const std::string& scenario) const;
+  void store(const Result& result, bool more_attempts);
+  void save();
+
+  const Suite& suite_;
+  const Platforms& platforms_;
+  const RunFolder& folder_;
+  SessionSettings settings_;
+  std::vector<std::string> private_names_ = os::private_names();
+  Machine machine_;
+  Run run_;
+  std::optional<GpuLock> gpu_;
+  std::optional<Companion> load_;  ///< Goes before the lock does, so that it disturbs no other run.
+  Clock::time_point counted_until_ = Clock::now();
+};
+
+}  // namespace headway

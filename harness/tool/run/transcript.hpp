@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/base/supervisor/output_buffer.hpp"
+#include "harness/base/supervisor/supervisor.hpp"
+#include "harness/model/event.hpp"
+#include "harness/tool/run/timeline.hpp"
+
+namespace headway {
+
+/// Follows a worker's events in constant memory, and draws the outcome from them and from how it ended.
+class Transcript {
+ public:
+  /// Takes the stream in pieces of any size. Lines that are not events count as output.
+  void feed(std::string_view bytes, Clock::time_point now);
+
+  [[nodiscard]] bool started() const { return started_; }
+
+  /// When the worker is to be killed: at `timeout`, or sooner if it hangs beyond rescue.
+  [[nodiscard]] Clock::time_point deadline(Clock::time_point timeout) const;
+
+  /// `deadline` is when the worker was killed, if it was.
+  [[nodiscard]] Observation conclude(const Execution& execution, Clock::time_point deadline) const;
+
+ private:
+  struct Point {
+    std::string where;
+    Seconds patience{};
+    bool beyond_rescue = false;
+    Clock::time_point entered;
+  };
+
+  void take(const event::Any& any, Clock::time_point now);
+  [[nodiscard]] event::Finding finding_when_killed(const Execution& execution,
+                                                   Clock::time_point deadline) const;
+  [[nodiscard]] std::string position() const;
+
+  std::string line_;
+  OutputBuffer stray_;
+  bool started_ = false;
+  bool finished_ = false;
+  std::string step_;
+  std::vector<Point> points_;  ///< The innermost is last.
+  event::Finding finding_{Outcome::pass};
+  std::map<std::string, Measure> measures_;
+  Timeline timeline_;
+  Clock::time_point last_heard_;
+};
+
+}  // namespace headway

@@ -1,0 +1,10 @@
+#include "harness/base/os/os.hpp"
+#include "harness/worker/core/worker.hpp"
+#include "harness/worker/scenario/child.hpp"
+#include "harness/worker/scenario/context.hpp"
+
+int main(int argc, char** argv) {
+  using namespace headway;
+  if (const auto status = Role::dispatch(os::enter_main(argc, argv))) return *status;
+  return worker_main(argc, argv, {.prepare = prepare, .release = rescue, .spoiled = spoiled});
+}
