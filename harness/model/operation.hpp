@@ -70,8 +70,9 @@ constexpr auto names_of(Pageable /*tag*/) {
 }
 
 /// Whether a process's calls could be seen.
-enum class Tracing : std::uint8_t { on, cupti_missing, cupti_taken, cupti_failed, no_record };
+enum class Tracing : std::uint8_t { on, cupti_missing, cupti_taken, cupti_failed, no_buffer };
 
+/// Saved traces hold these spellings.
 constexpr auto names_of(Tracing /*tag*/) {
   return std::to_array<std::string_view>({"on", "cupti_missing", "cupti_taken", "cupti_failed", "no_record"});
 }

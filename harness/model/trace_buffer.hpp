@@ -12,7 +12,7 @@
 // is whole at every instant, so it needs no flush and outlives SIGKILL. All zeros is its empty state.
 namespace headway::tracer {
 
-/// Names the folder in which each process makes its record, as `<process id>.<anything>`.
+/// Names the folder in which each process makes its buffer, as `<process id>.<anything>`.
 inline constexpr const char* folder_variable = "HEADWAY_TRACE_FOLDER";
 /// Set to 1, it makes the tracer hold work back as a batching driver does.
 inline constexpr const char* batching_variable = "HEADWAY_TRACE_BATCHING";
@@ -21,9 +21,9 @@ inline constexpr const char* release_name = "release";
 
 /// On the steady clock, which all processes share.
 using Nanoseconds = std::int64_t;
-/// An offset into Record::texts. Zero is the empty text.
+/// An offset into TraceBuffer::texts. Zero is the empty text.
 enum class TextId : std::uint32_t {};
-/// An index into Record::stacks. Zero is the empty stack.
+/// An index into TraceBuffer::stacks. Zero is the empty stack.
 enum class StackId : std::uint32_t {};
 
 constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t word) {
@@ -66,7 +66,7 @@ class SealedEntry {
 
   void clear() { std::atomic_ref(seal_).store(0, std::memory_order_relaxed); }
 
-  /// For a copy of the record, which nobody is writing.
+  /// For a copy of the buffer, which nobody is writing.
   [[nodiscard]] std::optional<Entry> load() const {
     return seal_ == seal_of(words_) ? std::optional(std::bit_cast<Entry>(words_)) : std::nullopt;
   }
@@ -124,7 +124,7 @@ inline constexpr std::size_t deepest_stack = 24;
 inline constexpr std::size_t most_stacks = 8192;
 inline constexpr std::size_t most_streams = 1024;
 
-struct Record {
+struct TraceBuffer {
   Header header;
   std::array<ThreadSlot, 512> threads;
   std::array<StreamSlot, most_streams> streams;

@@ -9,14 +9,14 @@
 
 namespace headway::diagnosis {
 
-RecordFolder::RecordFolder() : path_(os::make_private_folder("headway-trace-")) {}
+BufferFolder::BufferFolder() : path_(os::make_private_folder("headway-trace-")) {}
 
-RecordFolder::~RecordFolder() {
+BufferFolder::~BufferFolder() {
   std::error_code ignored;
   remove_all(path_, ignored);
 }
 
-void RecordFolder::take_stock() {
+void BufferFolder::take_stock() {
   const Seconds now = age();
   std::error_code error;  // the program may have emptied the temporary folder
   for (std::filesystem::directory_iterator file(path_, error), end; !error && file != end;
@@ -35,7 +35,7 @@ void RecordFolder::take_stock() {
   delete_oldest();
 }
 
-void RecordFolder::delete_oldest() {
+void BufferFolder::delete_oldest() {
   constexpr std::size_t most_gone = 16;
   if (std::cmp_less_equal(std::ranges::count_if(writers_,
                                                 [](const auto& entry) { return entry.second.gone; }),
@@ -55,20 +55,20 @@ void RecordFolder::delete_oldest() {
   }
 }
 
-std::vector<Process> RecordFolder::read_quiet(Seconds span) const {
+std::vector<Process> BufferFolder::read_quiet(Seconds span) const {
   std::vector<Process> processes;
   for (const auto& [file, writer] : writers_) {
     const std::optional<Pulse> pulse = writer.gone ? std::nullopt : read_pulse(file);
     if (pulse && since(pulse->last_submission) >= span)
-      processes.emplace_back(read_record(file, start_)).id = writer.id;
+      processes.emplace_back(read_buffer(file, start_)).id = writer.id;
   }
   return processes;
 }
 
-std::vector<Process> RecordFolder::read_all(Seconds time) const {
+std::vector<Process> BufferFolder::read_all(Seconds time) const {
   std::vector<Process> processes;
   for (const auto& [file, writer] : writers_) {
-    Process& process = processes.emplace_back(read_record(file, start_));
+    Process& process = processes.emplace_back(read_buffer(file, start_));
     process.id = writer.id;
     if (writer.gone && writer.last_seen < time) process.ended = writer.last_seen;
   }

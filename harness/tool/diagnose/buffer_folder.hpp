@@ -6,19 +6,19 @@
 
 namespace headway::diagnosis {
 
-/// A temporary folder into which a program's processes write their records. Times count from its making.
-class RecordFolder {
+/// A temporary folder into which a program's processes write their buffers. Times count from its making.
+class BufferFolder {
  public:
   /// Throws InputError.
-  RecordFolder();
-  RecordFolder(const RecordFolder&) = delete;
-  RecordFolder& operator=(const RecordFolder&) = delete;
-  ~RecordFolder();
+  BufferFolder();
+  BufferFolder(const BufferFolder&) = delete;
+  BufferFolder& operator=(const BufferFolder&) = delete;
+  ~BufferFolder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] Seconds age() const { return since(start_); }
 
-  /// Notes which processes have come and gone, and deletes the records of all but the last few that went.
+  /// Notes which processes have come and gone, and deletes the buffers of all but the last few that went.
   void take_stock();
 
   /// Each of the processes that have put no work into a stream for `span`, and are still there.

@@ -31,12 +31,12 @@ bool is_below_the_program(std::string_view module) {
   return file.starts_with("libcuda.so") || file.starts_with("libcupti") || file.starts_with("headway-tracer");
 }
 
-class RecordReader {
+class BufferReader {
  public:
-  RecordReader(const tracer::Record& record, Clock::time_point start) : record_(record), start_(start) {}
+  BufferReader(const tracer::TraceBuffer& buffer, Clock::time_point start) : buffer_(buffer), start_(start) {}
 
   Process read() && {
-    const tracer::Header& header = record_.header;
+    const tracer::Header& header = buffer_.header;
     process_.program = text(header.program);
     process_.tracing = or_default(header.tracing);
     process_.problem = text(header.problem);
@@ -46,7 +46,7 @@ class RecordReader {
       if (const auto equals = line.find('='); equals != std::string_view::npos)
         process_.environment.emplace(line.substr(0, equals), line.substr(equals + 1));
     }
-    for (const tracer::ThreadSlot& slot : record_.threads) {
+    for (const tracer::ThreadSlot& slot : buffer_.threads) {
       if (slot.id == 0) continue;
       process_.threads.push_back({slot.id, std::string(text(slot.name)), call_in(slot.latest),
                                   call_in(slot.polling), call_in(slot.host_function)});
@@ -62,8 +62,8 @@ class RecordReader {
     const auto add = [&](const tracer::SealedEntry& sealed) {
       if (const auto entry = sealed.load()) in_order[entry->sequence] = *entry;
     };
-    std::ranges::for_each(record_.ring, add);
-    for (const tracer::StreamSlot& slot : record_.streams) {
+    std::ranges::for_each(buffer_.ring, add);
+    for (const tracer::StreamSlot& slot : buffer_.streams) {
       add(slot.last_work);
       add(slot.last_sync);
       add(slot.last_device_sync);
@@ -73,13 +73,13 @@ class RecordReader {
       if (!submits(entry.operation) && entry.result == CallResult::success) entry.stack = {};
       process_.calls.push_back(call_of(entry));
     }
-    if (record_.header.calls > record_.ring.size())
+    if (buffer_.header.calls > buffer_.ring.size())
       process_.forgotten_calls =
-          record_.header.calls - std::min<std::uint64_t>(record_.header.calls, in_order.size());
+          buffer_.header.calls - std::min<std::uint64_t>(buffer_.header.calls, in_order.size());
   }
 
   [[nodiscard]] std::string_view text(tracer::TextId id) const {
-    const std::string_view all(record_.texts.data(), record_.texts.size());
+    const std::string_view all(buffer_.texts.data(), buffer_.texts.size());
     const std::string_view rest = all.substr(std::min(static_cast<std::size_t>(id), all.size()));
     return rest.substr(0, rest.find('\0'));
   }
@@ -93,11 +93,11 @@ class RecordReader {
 
   std::size_t stack_number(tracer::StackId id) {
     const auto index = static_cast<std::size_t>(id);
-    if (index == 0 || index >= record_.stacks.size()) return 0;
+    if (index == 0 || index >= buffer_.stacks.size()) return 0;
     const auto [known, fresh] = stacks_.emplace(id, process_.stacks.size() + 1);
     if (!fresh) return known->second;
     Stack& stack = process_.stacks.emplace_back();
-    for (const tracer::CodeAddress& address : record_.stacks.at(index)) {
+    for (const tracer::CodeAddress& address : buffer_.stacks.at(index)) {
       const std::string_view module = text(address.module);
       if (!module.empty() && !is_below_the_program(module))
         stack.push_back({std::string(module), address.offset});
@@ -129,7 +129,7 @@ class RecordReader {
                 .pageable = or_default(entry.pageable)};
   }
 
-  const tracer::Record& record_;
+  const tracer::TraceBuffer& buffer_;
   Clock::time_point start_;
   Process process_;
   std::map<tracer::TextId, std::size_t> kernels_;
@@ -138,11 +138,11 @@ class RecordReader {
 
 }  // namespace
 
-Process read_record(const std::filesystem::path& path, Clock::time_point start) {
-  const auto record = std::make_unique<tracer::Record>();
-  if (!read_front_of(path, *record) || record->header.format != tracer::Header::this_format)
-    return {.tracing = Tracing::no_record};
-  return RecordReader(*record, start).read();
+Process read_buffer(const std::filesystem::path& path, Clock::time_point start) {
+  const auto buffer = std::make_unique<tracer::TraceBuffer>();
+  if (!read_front_of(path, *buffer) || buffer->header.format != tracer::Header::this_format)
+    return {.tracing = Tracing::no_buffer};
+  return BufferReader(*buffer, start).read();
 }
 
 std::optional<Pulse> read_pulse(const std::filesystem::path& path) {

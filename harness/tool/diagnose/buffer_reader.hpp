@@ -6,11 +6,11 @@
 
 namespace headway::diagnosis {
 
-/// Reads the record of a process, which may still be writing it, or may have scribbled on it. Kernel names
+/// Reads the buffer of a process, which may still be writing it, or may have scribbled on it. Kernel names
 /// stay mangled and frames unnamed.
-Process read_record(const std::filesystem::path& path, Clock::time_point start);
+Process read_buffer(const std::filesystem::path& path, Clock::time_point start);
 
-/// What can be read of a record at little cost.
+/// What can be read of a buffer at little cost.
 struct Pulse {
   Clock::time_point last_submission;
   bool suspect = false;  ///< It was forked, or met a sticky error.

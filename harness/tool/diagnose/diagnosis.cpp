@@ -97,7 +97,7 @@ std::string why_untraced(const Process& process) {
       return fmt::format("CUPTI is taken by a profiler or a debugger ({}). Run without that",
                          process.problem);
     case Tracing::cupti_failed: return fmt::format("CUPTI would not start ({})", process.problem);
-    default: return "its record could not be written. The temporary folder may be full";
+    default: return "its trace buffer could not be written. The temporary folder may be full";
   }
 }
 
@@ -112,7 +112,7 @@ void add_notes(const Situation& situation, std::vector<std::string>& notes) {
                     static_cast<int>(process.failure->result)));
   }
   if (situation.stalled && process.forgotten_calls > 0) {
-    notes.push_back(fmt::format("The earliest {} calls of process {} are no longer in its record.",
+    notes.push_back(fmt::format("The earliest {} calls of process {} are no longer in its trace buffer.",
                                 process.forgotten_calls, process.id));
   }
 }

@@ -5,7 +5,7 @@
 // How the parts of a trace are named to a reader.
 namespace headway::diagnosis {
 
-/// Empty where the call has none, or its name was not recorded.
+/// Empty where the call has none, or its name was not traced.
 std::string kernel_of(const Process& process, const Call& call);
 
 /// The frames from the program's own code outwards, past the CUDA runtime and the stubs that nvcc makes.

@@ -15,7 +15,7 @@ namespace {
 constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
 
 /// Returns why it cannot be done, or nothing.
-std::string inject_tracer(Command& command, const RecordFolder& folder) {
+std::string inject_tracer(Command& command, const BufferFolder& folder) {
   const auto tracer = os::executable_path().parent_path().parent_path() / "libexec/headway/headway-tracer.so";
   if (const auto other = os::environment_variable(injection_variable).value_or("");
       !other.empty() && to_path(other) != tracer)
@@ -31,7 +31,7 @@ std::string inject_tracer(Command& command, const RecordFolder& folder) {
 /// Looks for stalls while the program runs.
 class Lookout {
  public:
-  Lookout(RecordFolder& folder, const Watch& watch, const Trace& blank)
+  Lookout(BufferFolder& folder, const Watch& watch, const Trace& blank)
       : folder_(folder), watch_(watch), blank_(blank) {}
 
   void look() {
@@ -77,7 +77,7 @@ class Lookout {
     return waits;
   }
 
-  RecordFolder& folder_;
+  BufferFolder& folder_;
   const Watch& watch_;
   const Trace& blank_;
   Seconds next_stock_{};
@@ -101,20 +101,20 @@ bool failed_unexplained(const Trace& end) {
 }  // namespace
 
 Trace run_traced(Command command, const Watch& watch) {
-  RecordFolder folder;
+  BufferFolder folder;
   Trace trace{.platform_batches = os::host_facts().get("os") == "wsl2",
               .untraced = inject_tracer(command, folder)};
 
   Lookout lookout(folder, watch, trace);
   Seconds last_look{};
   std::optional<std::vector<Process>> at_end;
-  const auto read_records = [&] {
+  const auto read_buffers = [&] {
     folder.take_stock();
     at_end = folder.read_all(last_look);
   };
   // After Ctrl-C the program may have a checkpoint to save. After a timeout, only held work must get away.
   const auto last_call = [&](Ending ending) {
-    read_records();
+    read_buffers();
     std::error_code folder_is_gone;
     create_directory(folder.path() / tracer::release_name, folder_is_gone);
     return ending == Ending::interrupted && command.streams != Streams::captured ? Seconds(3) : Seconds(0.1);
@@ -125,7 +125,7 @@ Trace run_traced(Command command, const Watch& watch) {
   };
   const Execution execution =
       supervise(command, {.timeout = watch.timeout.value_or(Seconds::max())}, {}, look, last_call);
-  if (!at_end) read_records();
+  if (!at_end) read_buffers();
 
   trace.state = state_after(execution);
   trace.exit = execution.exit.value_or(Exit{});

@@ -10,7 +10,7 @@
 
 namespace headway::tracer {
 
-Record* map_new_record(const char* folder) {
+TraceBuffer* map_new_buffer(const char* folder) {
   std::string path = std::string(folder) + "/" + std::to_string(getpid()) + ".XXXXXX";
   const int file = mkostemp(path.data(), O_CLOEXEC);
   if (file < 0) return nullptr;
@@ -18,12 +18,12 @@ Record* map_new_record(const char* folder) {
   // Tracing must not kill the program: a file over the limit raises SIGXFSZ, and a sparse one on a full disk
   // SIGBUS. A file left empty tells `headway` what happened.
   rlimit limit{};
-  const bool reserved = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= sizeof(Record) &&
-                        posix_fallocate(file, 0, sizeof(Record)) == 0;
+  const bool reserved = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= sizeof(TraceBuffer) &&
+                        posix_fallocate(file, 0, sizeof(TraceBuffer)) == 0;
   void* mapping =
-      reserved ? mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+      reserved ? mmap(nullptr, sizeof(TraceBuffer), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
   close(file);
-  return mapping == MAP_FAILED ? nullptr : static_cast<Record*>(mapping);
+  return mapping == MAP_FAILED ? nullptr : static_cast<TraceBuffer*>(mapping);
 }
 
 }  // namespace headway::tracer

@@ -4,7 +4,7 @@
 
 namespace headway::tracer {
 
-/// Makes an empty record for this process in the folder, and maps it for good. Null if that fails.
-Record* map_new_record(const char* folder);
+/// Makes an empty buffer for this process in the folder, and maps it for good. Null if that fails.
+TraceBuffer* map_new_buffer(const char* folder);
 
 }  // namespace headway::tracer

@@ -20,8 +20,8 @@ struct Injection {
   Lookups lookups;
   pid_t owner = getpid();  ///< The process that started CUDA.
   bool forked = false;
-  std::atomic<bool> record_owed = false;
-  std::atomic<Recorder*> recorder = nullptr;
+  std::atomic<bool> buffer_owed = false;
+  std::atomic<TraceWriter*> writer = nullptr;
   Batch* batch = nullptr;  ///< Only for the experiment that imitates batching.
 };
 
@@ -30,40 +30,41 @@ thread_local ThreadState this_thread;
 /// Calls made inside a call, the tracer's own among them, are not the program's.
 thread_local int call_depth = 0;
 
-Recorder* new_recorder() {
-  Record* record = map_new_record(injection->folder.c_str());
-  if (record == nullptr) return nullptr;
-  return new (std::nothrow) Recorder(*record, injection->lookups, injection->forked ? injection->owner : 0);
+TraceWriter* new_writer() {
+  TraceBuffer* buffer = map_new_buffer(injection->folder.c_str());
+  if (buffer == nullptr) return nullptr;
+  return new (std::nothrow)
+      TraceWriter(*buffer, injection->lookups, injection->forked ? injection->owner : 0);
 }
 
-/// The child still maps its parent's record. It gets its own only if it calls CUDA, as most never do.
+/// The child still maps its parent's buffer. It gets its own only if it calls CUDA, as most never do.
 void after_fork_in_child() {
   injection->forked = true;
-  injection->recorder = nullptr;
+  injection->writer = nullptr;
   injection->batch = nullptr;
-  injection->record_owed = true;
+  injection->buffer_owed = true;
   this_thread = {};
   call_depth = 0;
 }
 
-Recorder* current_recorder() {
-  if (injection->record_owed && injection->record_owed.exchange(false)) {
-    if (Recorder* recorder = new_recorder()) {
-      recorder->open({}, false);
-      injection->recorder = recorder;
+TraceWriter* current_writer() {
+  if (injection->buffer_owed && injection->buffer_owed.exchange(false)) {
+    if (TraceWriter* writer = new_writer()) {
+      writer->open({}, false);
+      injection->writer = writer;
     }
   }
-  return injection->recorder;
+  return injection->writer;
 }
 
 class HostFunctionWatch {
  public:
   explicit HostFunctionWatch(const void* function) {
-    if (Recorder* recorder = injection->recorder) recorder->enter_host_function(this_thread, function);
+    if (TraceWriter* writer = injection->writer) writer->enter_host_function(this_thread, function);
   }
   HostFunctionWatch(const HostFunctionWatch&) = delete;
   HostFunctionWatch& operator=(const HostFunctionWatch&) = delete;
-  ~HostFunctionWatch() { Recorder::leave_host_function(this_thread); }
+  ~HostFunctionWatch() { TraceWriter::leave_host_function(this_thread); }
 };
 
 /// CUPTI does not promise that the driver takes up a changed argument. If not, the original runs unwatched.
@@ -84,19 +85,19 @@ void enter_batch(Batch& batch, const ThreadState& thread) {
 }
 
 void on_enter(CUpti_CallbackDomain domain, CUpti_CallbackId call, const CUpti_CallbackData& data) {
-  Recorder* recorder = current_recorder();
-  if (recorder == nullptr) return;
-  recorder->enter(this_thread, decode(domain, call, data.functionParams), data);
+  TraceWriter* writer = current_writer();
+  if (writer == nullptr) return;
+  writer->enter(this_thread, decode(domain, call, data.functionParams), data);
   if (this_thread.call.operation == Operation::host_function) watch_host_function(this_thread.arguments);
   if (injection->batch != nullptr) enter_batch(*injection->batch, this_thread);
 }
 
 void on_leave(const CUpti_CallbackData& data) {
-  Recorder* recorder = injection->recorder;
-  if (recorder == nullptr || !this_thread.in_call()) return;
+  TraceWriter* writer = injection->writer;
+  if (writer == nullptr || !this_thread.in_call()) return;
   if (injection->batch != nullptr) injection->batch->leave();
   const auto* result = static_cast<const CUresult*>(data.functionReturnValue);
-  recorder->leave(this_thread, result == nullptr ? CallResult::success : static_cast<CallResult>(*result));
+  writer->leave(this_thread, result == nullptr ? CallResult::success : static_cast<CallResult>(*result));
 }
 
 void CUPTIAPI on_callback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId call,
@@ -130,24 +131,24 @@ void inject() {
   const std::string folder = variable_or_empty(folder_variable);
   if (folder.empty() || injection != nullptr) return;
   injection = new Injection{.folder = folder};
-  Recorder* recorder = new_recorder();
-  if (recorder == nullptr) return;
-  injection->recorder = recorder;
+  TraceWriter* writer = new_writer();
+  if (writer == nullptr) return;
+  injection->writer = writer;
   if (variable_or_empty(batching_variable) == "1") imitate_batching();
   const Subscription subscription = subscribe(on_callback);
-  recorder->open(subscription, injection->batch != nullptr && subscription.tracing == Tracing::on);
+  writer->open(subscription, injection->batch != nullptr && subscription.tracing == Tracing::on);
   pthread_atfork(nullptr, nullptr, after_fork_in_child);
 }
 
 }  // namespace
 }  // namespace headway::tracer
 
-/// Reports success whatever happens, so that the program runs on. The record says what went wrong.
+/// Reports success whatever happens, so that the program runs on. The buffer says what went wrong.
 extern "C" [[gnu::visibility("default")]] int
 InitializeInjection() {  // NOLINT(readability-identifier-naming)
   try {
     headway::tracer::inject();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the record stays unreadable, which is
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the buffer stays unreadable, which is
                                      // reported
   }
   return 1;

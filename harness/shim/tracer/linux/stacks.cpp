@@ -110,7 +110,7 @@ StackId Stacks::of_function(const void* function) {
 StackId Stacks::id_of(const Path& path) const { return static_cast<StackId>(paths_.index_of(path) + 1); }
 
 void Stacks::publish(Path& path, std::span<const Word> addresses) {
-  auto& frames = record_.stacks[static_cast<std::size_t>(id_of(path))];
+  auto& frames = buffer_.stacks[static_cast<std::size_t>(id_of(path))];
   for_each_module([&](const dl_phdr_info& module) {
     for (std::size_t frame = 0; frame < addresses.size(); ++frame) {
       if (!holds(module, addresses[frame])) continue;

@@ -12,7 +12,8 @@ namespace headway::tracer {
 /// the stack each return address lay. A later call came the same way if they all lie there again.
 class Stacks {
  public:
-  Stacks(Record& record, Texts& texts, TextId program) : record_(record), texts_(texts), program_(program) {}
+  Stacks(TraceBuffer& buffer, Texts& texts, TextId program)
+      : buffer_(buffer), texts_(texts), program_(program) {}
 
   /// The calling thread's stack. `hint` is any value that the same path always gives.
   StackId here(std::uint64_t hint);
@@ -30,7 +31,7 @@ class Stacks {
   [[nodiscard]] StackId id_of(const Path& path) const;
   void publish(Path& path, std::span<const std::uintptr_t> addresses);
 
-  Record& record_;
+  TraceBuffer& buffer_;
   Texts& texts_;
   TextId program_;
   Table<Path, most_stacks - 1> paths_;

@@ -8,10 +8,10 @@
 
 namespace headway::tracer {
 
-/// Writes each distinct text to the record once. When that is full, new texts come out empty.
+/// Writes each distinct text to the buffer once. When that is full, new texts come out empty.
 class Texts {
  public:
-  explicit Texts(Record& record) : record_(record) {}
+  explicit Texts(TraceBuffer& buffer) : buffer_(buffer) {}
 
   TextId intern(std::string_view text) {
     constexpr std::size_t longest = 4096;
@@ -21,14 +21,14 @@ class Texts {
     if (const TextId id = known->load(); id != TextId{}) return id;
 
     const std::uint64_t at = used_.fetch_add(text.size() + 1);
-    if (at + text.size() >= record_.texts.size()) return {};
-    std::ranges::copy(text, &record_.texts[at]);
+    if (at + text.size() >= buffer_.texts.size()) return {};
+    std::ranges::copy(text, &buffer_.texts[at]);
     known->store(static_cast<TextId>(at));
     return static_cast<TextId>(at);
   }
 
  private:
-  Record& record_;
+  TraceBuffer& buffer_;
   std::atomic<std::uint64_t> used_ = 1;
   Table<std::atomic<TextId>, 16384> known_;
 };

@@ -71,19 +71,19 @@ bool follow_polling(ThreadState& thread) {
 
 }  // namespace
 
-Recorder::Recorder(Record& record, const Lookups& lookups, std::uint32_t forked_from)
-    : record_(record),
+TraceWriter::TraceWriter(TraceBuffer& buffer, const Lookups& lookups, std::uint32_t forked_from)
+    : buffer_(buffer),
       lookups_(lookups),
-      texts_(record),
-      stacks_(record, texts_, texts_.intern(own_executable())) {
+      texts_(buffer),
+      stacks_(buffer, texts_, texts_.intern(own_executable())) {
   pthread_key_create(&slot_key_, release_slot);
-  record.header.forked_from = forked_from;
-  record.header.program = texts_.intern(own_executable());
-  record.header.environment = texts_.intern(cuda_settings());
+  buffer.header.forked_from = forked_from;
+  buffer.header.program = texts_.intern(own_executable());
+  buffer.header.environment = texts_.intern(cuda_settings());
 }
 
-void Recorder::open(const Subscription& subscription, bool imitates_batching) {
-  Header& header = record_.header;
+void TraceWriter::open(const Subscription& subscription, bool imitates_batching) {
+  Header& header = buffer_.header;
   header.tracing = subscription.tracing;
   header.problem = texts_.intern(subscription.problem);
   header.imitates_batching = imitates_batching ? 1 : 0;
@@ -91,7 +91,7 @@ void Recorder::open(const Subscription& subscription, bool imitates_batching) {
   std::atomic_ref(header.format).store(Header::this_format);
 }
 
-void Recorder::enter(ThreadState& thread, const Arguments& arguments, const CUpti_CallbackData& data) {
+void TraceWriter::enter(ThreadState& thread, const Arguments& arguments, const CUpti_CallbackData& data) {
   admit(thread);
   thread.arguments = arguments;
   thread.stream_slot = nullptr;
@@ -113,7 +113,7 @@ void Recorder::enter(ThreadState& thread, const Arguments& arguments, const CUpt
       stacks_.here(mix(static_cast<std::uint64_t>(call.name), static_cast<std::uint64_t>(call.kernel)));
   if (thread.slot != nullptr) thread.slot->latest.store(call);
 
-  // The driver is asked only now, so that if it keeps the thread waiting, the record shows in which call.
+  // The driver is asked only now, so that if it keeps the thread waiting, the buffer shows in which call.
   if (submits(call.operation) && captures_ > 0 && lookups_.is_capturing(*arguments.stream)) {
     call.operation = Operation::other;
   } else if (call.operation == Operation::copy || call.operation == Operation::blocking_copy) {
@@ -124,7 +124,7 @@ void Recorder::enter(ThreadState& thread, const Arguments& arguments, const CUpt
   if (thread.slot != nullptr) thread.slot->latest.store(call);
 }
 
-void Recorder::leave(ThreadState& thread, CallResult result) {
+void TraceWriter::leave(ThreadState& thread, CallResult result) {
   Entry& call = thread.call;
   call.ended = steady_now();
   call.result = result;
@@ -135,7 +135,7 @@ void Recorder::leave(ThreadState& thread, CallResult result) {
     if (thread.arguments.capture == Capture::begins) ++captures_;
     if (thread.arguments.capture == Capture::ends) --captures_;
   } else if (is_sticky(result) && !failed_.exchange(true)) {
-    record_.header.failure.store(call);
+    buffer_.header.failure.store(call);
   }
   // Libraries ask for a kernel's attributes dozens of times a launch, which matters only if it blocks.
   const bool routine = call.operation == Operation::load && result == CallResult::success;
@@ -143,7 +143,7 @@ void Recorder::leave(ThreadState& thread, CallResult result) {
   if (thread.slot != nullptr) thread.slot->latest.store(call);
 }
 
-void Recorder::enter_host_function(ThreadState& thread, const void* function) {
+void TraceWriter::enter_host_function(ThreadState& thread, const void* function) {
   admit(thread);
   if (thread.slot == nullptr) return;
   thread.slot->host_function.store({.began = steady_now(),
@@ -152,14 +152,14 @@ void Recorder::enter_host_function(ThreadState& thread, const void* function) {
                                     .operation = Operation::host_function});
 }
 
-void Recorder::leave_host_function(ThreadState& thread) {
+void TraceWriter::leave_host_function(ThreadState& thread) {
   if (thread.slot != nullptr) thread.slot->host_function.clear();
 }
 
-void Recorder::admit(ThreadState& thread) {
+void TraceWriter::admit(ThreadState& thread) {
   if (thread.id != 0) return;
   thread.id = static_cast<std::uint32_t>(syscall(SYS_gettid));
-  for (ThreadSlot& slot : record_.threads) {
+  for (ThreadSlot& slot : buffer_.threads) {
     if (std::uint32_t vacant = 0; !std::atomic_ref(slot.id).compare_exchange_strong(vacant, thread.id))
       continue;
     std::array<char, 17> name{};
@@ -171,7 +171,7 @@ void Recorder::admit(ThreadState& thread) {
   }
 }
 
-void Recorder::name_stream(ThreadState& thread, CUstream handle) {
+void TraceWriter::name_stream(ThreadState& thread, CUstream handle) {
   Entry& call = thread.call;
   std::uint64_t key = stream_key(handle);
   if (handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD) {
@@ -181,7 +181,7 @@ void Recorder::name_stream(ThreadState& thread, CUstream handle) {
   }
   Stream* stream = streams_.find(key);
   if (stream == nullptr) return;
-  thread.stream_slot = &record_.streams[streams_.index_of(*stream)];
+  thread.stream_slot = &buffer_.streams[streams_.index_of(*stream)];
   if (call.stream_kind != StreamKind::none) return;
 
   // Of a stream whose making was not seen, assume the kind that implies no order.
@@ -195,7 +195,7 @@ void Recorder::name_stream(ThreadState& thread, CUstream handle) {
   call.context = stream->context;
 }
 
-void Recorder::create_stream(const ThreadState& thread) {
+void TraceWriter::create_stream(const ThreadState& thread) {
   Stream* stream = streams_.find(stream_key(*thread.arguments.new_stream));
   if (stream == nullptr) return;
   const bool non_blocking = (thread.arguments.new_stream_flags & CU_STREAM_NON_BLOCKING) != 0;
@@ -203,10 +203,10 @@ void Recorder::create_stream(const ThreadState& thread) {
   stream->kind = non_blocking ? StreamKind::non_blocking : StreamKind::blocking;
   stream->number = ++streams_created_;
   // The handle may have been another stream's, whose work must not outlast the sync that ended it.
-  record_.streams[streams_.index_of(*stream)].last_work.clear();
+  buffer_.streams[streams_.index_of(*stream)].last_work.clear();
 }
 
-void Recorder::name_kernel(ThreadState& thread, const char* symbol) {
+void TraceWriter::name_kernel(ThreadState& thread, const char* symbol) {
   Entry& call = thread.call;
   call.kernel = texts_.intern(symbol == nullptr ? "" : symbol);
   call.blocks = thread.arguments.launch.blocks;
@@ -214,7 +214,7 @@ void Recorder::name_kernel(ThreadState& thread, const char* symbol) {
   call.first_launch = launched != nullptr && !*launched ? 1 : 0;
 }
 
-void Recorder::classify_copy(ThreadState& thread) const {
+void TraceWriter::classify_copy(ThreadState& thread) const {
   Entry& call = thread.call;
   const Memory source = lookups_.memory_at(thread.arguments.source);
   const Memory destination = lookups_.memory_at(thread.arguments.destination);
@@ -223,7 +223,7 @@ void Recorder::classify_copy(ThreadState& thread) const {
   if (source == Memory::device && destination == Memory::device) call.operation = Operation::copy;
 }
 
-void Recorder::finish_launch(ThreadState& thread) {
+void TraceWriter::finish_launch(ThreadState& thread) {
   const Launch& launch = thread.arguments.launch;
   const std::uint64_t kernel = kernel_key(thread);
   if (thread.call.first_launch != 0) *launched_.find(kernel) = true;
@@ -234,17 +234,17 @@ void Recorder::finish_launch(ThreadState& thread) {
   thread.call.resident_blocks = *fit - 1;
 }
 
-void Recorder::keep(ThreadState& thread) {
+void TraceWriter::keep(ThreadState& thread) {
   Entry& call = thread.call;
-  call.sequence = std::atomic_ref(record_.header.calls).fetch_add(1, std::memory_order_relaxed);
-  record_.ring[call.sequence % record_.ring.size()].store(call);
+  call.sequence = std::atomic_ref(buffer_.header.calls).fetch_add(1, std::memory_order_relaxed);
+  buffer_.ring[call.sequence % buffer_.ring.size()].store(call);
   if (call.result != CallResult::success) return;
 
   if (submits(call.operation))
-    std::atomic_ref(record_.header.last_submission).store(call.ended, std::memory_order_relaxed);
+    std::atomic_ref(buffer_.header.last_submission).store(call.ended, std::memory_order_relaxed);
   if (call.operation == Operation::device_sync || call.operation == Operation::teardown) {
     if (const Stream* legacy = streams_.find(stream_key(CU_STREAM_LEGACY, call.context)))
-      record_.streams[streams_.index_of(*legacy)].last_device_sync.store(call);
+      buffer_.streams[streams_.index_of(*legacy)].last_device_sync.store(call);
   } else if (thread.stream_slot != nullptr) {
     if (awaits(call.operation)) {
       thread.stream_slot->last_sync.store(call);

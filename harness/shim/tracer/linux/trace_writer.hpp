@@ -20,12 +20,12 @@ struct ThreadState {
   [[nodiscard]] bool in_call() const { return call.began != 0 && call.ended == 0; }
 };
 
-/// Writes one process's record. Past construction it takes no lock that a CUDA call could hold.
-class Recorder {
+/// Writes one process's buffer. Past construction it takes no lock that a CUDA call could hold.
+class TraceWriter {
  public:
-  Recorder(Record& record, const Lookups& lookups, std::uint32_t forked_from);
+  TraceWriter(TraceBuffer& buffer, const Lookups& lookups, std::uint32_t forked_from);
 
-  /// Makes the record readable.
+  /// Makes the buffer readable.
   void open(const Subscription& subscription, bool imitates_batching);
 
   void enter(ThreadState& thread, const Arguments& arguments, const CUpti_CallbackData& data);
@@ -49,7 +49,7 @@ class Recorder {
   void finish_launch(ThreadState& thread);
   void keep(ThreadState& thread);
 
-  Record& record_;
+  TraceBuffer& buffer_;
   const Lookups& lookups_;
   Texts texts_;
   Stacks stacks_;

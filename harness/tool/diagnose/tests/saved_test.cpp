@@ -9,11 +9,9 @@
 namespace headway::diagnosis {
 namespace {
 
-std::filesystem::path recorded_traces() { return in_source_tree("harness/tool/diagnose/tests/saved"); }
+std::filesystem::path saved_traces() { return in_source_tree("harness/tool/diagnose/tests/saved"); }
 
-Trace recorded_trace(const std::string& name) {
-  return load_trace(recorded_traces() / (name + ".trace.json"));
-}
+Trace saved_trace(const std::string& name) { return load_trace(saved_traces() / (name + ".trace.json")); }
 
 std::string verdict_on(const Trace& trace) {
   const Diagnosis found = diagnose(trace);
@@ -23,7 +21,7 @@ std::string verdict_on(const Trace& trace) {
   return verdict;
 }
 
-TEST(RecordedTrace, NamesTheCause) {
+TEST(SavedTrace, NamesTheCause) {
   const std::map<std::string, std::string> verdicts = {
       {"batching-experiment", "no stall, likely submission.launch_then_sleep"},
       {"child_process", "stalled, likely hidden_wait.free"},
@@ -48,12 +46,12 @@ TEST(RecordedTrace, NamesTheCause) {
       {"two_host_functions", "stalled, likely host_function.two_at_once"},
       {"use_after_fork", "no stall, proven process.use_after_fork"},
   };
-  for (const auto& [name, verdict] : verdicts) EXPECT_EQ(verdict_on(recorded_trace(name)), verdict) << name;
+  for (const auto& [name, verdict] : verdicts) EXPECT_EQ(verdict_on(saved_trace(name)), verdict) << name;
 }
 
-TEST(RecordedTrace, OfACuredTwinHasNoFindingEvenIfItHadFailed) {
+TEST(SavedTrace, OfACuredTwinHasNoFindingEvenIfItHadFailed) {
   int twins = 0;
-  for (const auto& file : std::filesystem::directory_iterator(recorded_traces())) {
+  for (const auto& file : std::filesystem::directory_iterator(saved_traces())) {
     if (!to_text(file.path()).ends_with("-cured.trace.json")) continue;
     ++twins;
     Trace trace = load_trace(file.path());
@@ -64,8 +62,8 @@ TEST(RecordedTrace, OfACuredTwinHasNoFindingEvenIfItHadFailed) {
   EXPECT_GE(twins, 10);
 }
 
-TEST(RecordedTrace, ShowsTheProgramsOwnLinesAndNotTheRuntimes) {
-  const Trace trace = recorded_trace("cold_handshake");
+TEST(SavedTrace, ShowsTheProgramsOwnLinesAndNotTheRuntimes) {
+  const Trace trace = saved_trace("cold_handshake");
   EXPECT_THAT(
       to_prose(trace, diagnose(trace)),
       testing::AllOf(testing::HasSubstr("\n    from cold_handshake at specimens.cu:107\n    from main"),

@@ -6,7 +6,7 @@
 
 namespace headway::diagnosis {
 
-/// Makes up the trace of one process, call by call. No GPU recorded these.
+/// Makes up the trace of one process, call by call. No GPU made these.
 class SyntheticTrace {
  public:
   static constexpr StreamId no_stream{1, StreamKind::none};

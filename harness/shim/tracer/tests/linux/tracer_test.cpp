@@ -136,21 +136,21 @@ TEST_F(Tracer, RemembersAnOldKernelThroughManyCallsAndThreads) {
   EXPECT_EQ(said.at("threads").size(), 2U);
   ASSERT_EQ(said.at("streams").size(), 1U);
   EXPECT_EQ(said.at("streams").at(0).at("oldest").at(0).at("kernel"), "waiter(int volatile*)");
-  EXPECT_THAT(said.at("notes").dump(), testing::HasSubstr("no longer in its record"));
+  EXPECT_THAT(said.at("notes").dump(), testing::HasSubstr("no longer in its trace buffer"));
 }
 
 TEST_F(Tracer, ReportsAWatchdogErrorEvenIfTheProgramIgnoresIt) {
   EXPECT_TRUE(ended(diagnose("watchdog"), 0, {"Proven cause: watchdog.long_kernel"}));
 }
 
-TEST_F(Tracer, GivesAForkedChildARecordOfItsOwn) {
+TEST_F(Tracer, GivesAForkedChildABufferOfItsOwn) {
   EXPECT_TRUE(ended(diagnose("allocates_in_fork"), 0, {"Proven cause: process.use_after_fork"}));
   const Json said = verdict("frees_in_fork");
   EXPECT_EQ(said.at("traced_processes"), 2);
   EXPECT_EQ(hazards_in(said), "");
 }
 
-TEST_F(Tracer, FollowsChildProcessesAndKeepsOnlyTheLastFewRecords) {
+TEST_F(Tracer, FollowsChildProcessesAndKeepsOnlyTheLastFewBuffers) {
   const Reply reply = diagnose_script(R"sh("$0" watchdog; for turn in $(seq 30); do "$0" healthy; done
       until [ "$(ls "$HEADWAY_TRACE_FOLDER" | wc -l)" -le 16 ]; do sleep 0.01; done; "$0" second_free)sh");
   EXPECT_TRUE(ended(reply, killed, {"cause: hidden_wait.free", "cause: watchdog.long_kernel"}));
@@ -172,14 +172,15 @@ TEST_F(Tracer, ExplainsTheStallThatAProgramGaveUpOn) {
 }
 
 TEST_F(Tracer, SaysWhyItCannotTrace) {
-  EXPECT_TRUE(ended(diagnose_script(R"(ulimit -f 100; "$0" healthy)"), 0, {"record could not be written"}));
+  EXPECT_TRUE(
+      ended(diagnose_script(R"(ulimit -f 100; "$0" healthy)"), 0, {"trace buffer could not be written"}));
   environment["FAKE_CUPTI_TAKEN"] = "1";
   EXPECT_TRUE(ended(diagnose("healthy"), 0, {"CUPTI is taken by a profiler"}));
   environment["HEADWAY_CUPTI"] = to_text(folder / "no-cupti.so");
   EXPECT_TRUE(ended(diagnose("healthy"), 0, {"CUPTI was not found", "no-cupti.so"}));
 }
 
-TEST_F(Tracer, SurvivesARecordThatTheProgramSpoilt) {
+TEST_F(Tracer, SurvivesABufferThatTheProgramSpoilt) {
   const Reply reply = diagnose_script(R"sh("$0" watchdog; cd "$HEADWAY_TRACE_FOLDER"; mkfifo 1.fifo
       head -c 3000000 /dev/urandom | dd of="$(ls | grep -v fifo)" bs=8 seek=1 conv=notrunc 2>/dev/null; exit 4)sh");
   EXPECT_TRUE(ended(reply, 4, {"ended with exit status 4"}));
