@@ -12,8 +12,7 @@ namespace {
 
 /// Past Windows' TdrDelay, where there is one. X states no limit; 6 s is three times Windows' default.
 Seconds long_work() {
-  const Seconds tdr_delay(has_watchdog() ? std::strtod(os::host_facts().get("tdr_delay").c_str(), nullptr)
-                                         : 0);
+  const Seconds tdr_delay(has_watchdog() ? std::strtod(os::host_facts()["tdr_delay"].c_str(), nullptr) : 0);
   return std::max<Seconds>(6s, tdr_delay + 4s);
 }
 

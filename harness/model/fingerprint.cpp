@@ -88,6 +88,10 @@ const FactKey* find_fact_key(std::string_view name) {
   return found == fact_keys().end() ? nullptr : &*found;
 }
 
+Fingerprint::Fingerprint(const Facts& facts) {
+  for (const auto& [key, value] : facts) set(key, value);
+}
+
 std::string Fingerprint::get(std::string_view key) const {
   const auto found = facts_.find(key);
   return found == facts_.end() ? std::string(absent_value(key)) : found->second;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "harness/base/support/enum_names.hpp"
+#include "harness/base/support/facts.hpp"
 #include "harness/base/support/json_fwd.hpp"
 
 namespace headway {
@@ -25,7 +26,6 @@ struct FactKey {
 const std::vector<FactKey>& fact_keys();
 const FactKey* find_fact_key(std::string_view name);
 
-inline constexpr std::string_view unknown_fact = "unknown";
 inline constexpr std::string_view variable_prefix = "environment.";
 /// Names the injection under which a run was made, since that is not the machine's own behaviour.
 inline constexpr std::string_view injected_fact = "injected";
@@ -33,6 +33,9 @@ inline constexpr std::string_view injected_fact = "injected";
 /// What is known about a machine. It holds nothing that identifies the machine or its user.
 class Fingerprint {
  public:
+  Fingerprint() = default;
+  explicit Fingerprint(const Facts& facts);
+
   /// A fact never set is "unknown"; a variable or an injection never set is empty.
   [[nodiscard]] std::string get(std::string_view key) const;
   [[nodiscard]] std::optional<bool> flag(std::string_view key) const;

@@ -2,11 +2,11 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "harness/base/os/environment.hpp"
 #include "harness/base/support/enum_names.hpp"
 #include "harness/base/support/json_fwd.hpp"
 #include "harness/base/support/time.hpp"
@@ -28,8 +28,6 @@ constexpr auto names_of(Risk /*tag*/) {
 enum class Tier : std::uint8_t { standard, long_running };
 
 constexpr auto names_of(Tier /*tag*/) { return std::to_array<std::string_view>({"standard", "long"}); }
-
-using Environment = std::map<std::string, std::string>;
 
 inline constexpr Seconds default_scenario_timeout{20};
 

@@ -28,13 +28,13 @@ Bench::Bench()
   set_machine(GpuState::ready);
 }
 
-void Bench::set_machine(GpuState state, const sample::Facts& facts) const {
+void Bench::set_machine(GpuState state, const Facts& facts) const {
   const std::string problem =
       state == GpuState::ready ? "" : "the fake GPU is " + std::string(name_of(state));
   folder.write("machine.json", to_json_line(Machine{sample::machine(facts), state, problem, gpu.id()}));
 }
 
-void Bench::set_two_gpus(const sample::Facts& second) {
+void Bench::set_two_gpus(const Facts& second) {
   set_machine(GpuState::absent);
   folder.write("gpu0/machine.json", to_json_line(Machine{sample::machine(), GpuState::ready, "", gpu.id()}));
   folder.write("gpu1/machine.json",

@@ -28,9 +28,9 @@ class Bench : public testing::Test {
  protected:
   Bench();
 
-  void set_machine(GpuState state, const sample::Facts& facts = {}) const;
+  void set_machine(GpuState state, const Facts& facts = {}) const;
   /// Adds the GPUs 0 and 1, whose files are in gpu0/ and gpu1/. Any other device is absent.
-  void set_two_gpus(const sample::Facts& second = {});
+  void set_two_gpus(const Facts& second = {});
   /// Replaces the suite's platform files with one of these entries. The first is on line 3.
   void set_entries(const std::string& entries);
   /// Runs the scenario, and cites that run for `outcome`.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -8,8 +7,6 @@
 
 // Data for tests to start from.
 namespace headway::sample {
-
-using Facts = std::map<std::string, std::string>;
 
 /// A headless Linux server, but for `changes`.
 Fingerprint machine(const Facts& changes = {});

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/scenario.hpp"
+#include "harness/base/os/environment.hpp"
 
 namespace headway {
 

@@ -9,8 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/base/support/facts.hpp"
+#include "harness/base/support/text.hpp"
 #include "harness/base/support/time.hpp"
-#include "harness/model/fingerprint.hpp"
 
 // All that Headway asks of an operating system, process trees aside. linux/ and windows/ each implement it.
 namespace headway::os {
@@ -92,7 +93,7 @@ class FileLock {
 // The machine: facts.cpp
 
 /// os, os_name, os_version, and on Windows tdr_level and tdr_delay.
-Fingerprint host_facts();
+Facts host_facts();
 
 /// What draws on a GPU that has an active display: a value of the fingerprint's `display`.
 std::string display_system();

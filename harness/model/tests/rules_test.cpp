@@ -1,5 +1,6 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include "harness/base/os/os.hpp"
 #include "harness/testing/samples.hpp"
 
 namespace headway {
@@ -101,6 +102,10 @@ TEST(RunDecision, ARunCutShortIsNeverQualified) {
   EXPECT_EQ(static_cast<int>(exit_status(run)), 130);
   run.stopped_after = "a.b";
   EXPECT_EQ(static_cast<int>(exit_status(run)), 3);
+}
+
+TEST(HostFacts, NameASystemThatPlatformFilesCanMatch) {
+  EXPECT_THAT(find_fact_key("os")->choices, testing::Contains(Fingerprint(os::host_facts()).get("os")));
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "harness/base/os/command.hpp"
+#include "harness/base/support/enum_names.hpp"
+#include "harness/base/support/time.hpp"
 
 namespace headway::diagnosis {
 

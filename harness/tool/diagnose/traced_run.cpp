@@ -102,7 +102,7 @@ bool failed_unexplained(const Trace& end) {
 
 Trace run_traced(Command command, const Watch& watch) {
   BufferFolder folder;
-  Trace trace{.platform_batches = os::host_facts().get("os") == "wsl2",
+  Trace trace{.platform_batches = os::host_facts().at("os") == "wsl2",
               .untraced = inject_tracer(command, folder)};
 
   Lookout lookout(folder, watch, trace);

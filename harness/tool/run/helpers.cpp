@@ -44,10 +44,11 @@ Answer ask(const std::filesystem::path& program, const std::string& question, Se
 
 Machine probe_machine(const std::filesystem::path& probe, const Timeouts& timeouts, const Device& device) {
   if (probe.empty())
-    return {os::host_facts(), GpuState::absent, "this Headway was built without the CUDA toolkit"};
+    return {Fingerprint(os::host_facts()), GpuState::absent,
+            "this Headway was built without the CUDA toolkit"};
   const Answer answer = ask(probe, "--fingerprint", timeouts.startup, device);
   if (answer.failure) {
-    return {os::host_facts(), answer.failure->state,
+    return {Fingerprint(os::host_facts()), answer.failure->state,
             "the NVIDIA driver fails to start: " + answer.failure->problem};
   }
   return reading(to_text(probe), [&] { return parse_json(answer.last_line).get<Machine>(); });

@@ -81,7 +81,7 @@ Machine explain_failure(cudaError_t error, const Nvml& nvml) {
 }
 
 Machine examine() {
-  Fingerprint facts = os::host_facts();
+  Fingerprint facts(os::host_facts());
   for (const FactKey& key : fact_keys()) {
     if (!key.name.starts_with(variable_prefix)) continue;
     facts.set(key.name, os::environment_variable(key.name.substr(variable_prefix.size())).value_or(""));

@@ -12,7 +12,7 @@ int compiled_capability() {
   return attributes.ptxVersion;
 }
 
-bool on_windows() { return os::host_facts().get("os") == "windows"; }
+bool on_windows() { return os::host_facts().at("os") == "windows"; }
 
 bool mps_is_on() {
   constexpr auto mps_enabled =

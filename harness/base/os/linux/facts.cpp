@@ -40,22 +40,22 @@ utsname system_names() {
 
 }  // namespace
 
-Fingerprint host_facts() {
+Facts host_facts() {
   const std::string release = system_names().release;
   std::error_code unreadable;
   // A custom WSL2 kernel has another release name, but still the device that leads to the Windows driver.
   const bool wsl2 = lowercase(release).find("microsoft-standard") != std::string::npos ||
                     std::filesystem::exists("/dev/dxg", unreadable);
-  Fingerprint facts;
-  facts.set("os", wsl2 ? "wsl2" : "linux");
-  facts.set("os_name", distribution());
+  Facts facts;
+  facts["os"] = wsl2 ? "wsl2" : "linux";
+  facts["os_name"] = distribution();
   // What follows the numbers is free text, and can name the machine that built the kernel.
-  facts.set("os_version", release.substr(0, release.find_first_not_of("0123456789.")));
+  facts["os_version"] = release.substr(0, release.find_first_not_of("0123456789."));
   return facts;
 }
 
 std::string display_system() {
-  if (host_facts().get("os") == "wsl2") return "desktop";
+  if (host_facts().at("os") == "wsl2") return "desktop";
   std::string session = environment_variable("XDG_SESSION_TYPE").value_or("");
   if (session == "x11" || session == "wayland") return session;
   // Over ssh the session says nothing about the machine's own screen.

@@ -9,11 +9,10 @@ namespace headway::os {
 namespace {
 
 TEST(HostFacts, NameTheSystemWithAVersionOfNumbersAlone) {
-  const Fingerprint facts = host_facts();
-  EXPECT_THAT(find_fact_key("os")->choices, testing::Contains(facts.get("os")));
-  EXPECT_NE(facts.get("os_name"), unknown_fact);
-  EXPECT_THAT(facts.get("os_version"), testing::HasSubstr("."));
-  EXPECT_EQ(facts.get("os_version").find_first_not_of("0123456789."), std::string::npos);
+  const Facts facts = host_facts();
+  EXPECT_NE(facts.at("os_name"), unknown_fact);
+  EXPECT_THAT(facts.at("os_version"), testing::HasSubstr("."));
+  EXPECT_EQ(facts.at("os_version").find_first_not_of("0123456789."), std::string::npos);
 }
 
 TEST(HostFacts, HoldNoGuessAboutAnAdapterThatIsNotThere) {

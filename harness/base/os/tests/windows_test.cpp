@@ -33,14 +33,14 @@ TEST(ReplaceFileOnWindows, GivesUpOnAReaderThatStays) {
 }
 
 TEST(HostFactsOnWindows, IncludeTheWatchdogSettings) {
-  const Fingerprint facts = host_facts();
-  EXPECT_THAT(facts.get("tdr_level"), testing::AnyOf("0", "1", "2", "3"));
-  EXPECT_NE(facts.get("tdr_delay"), unknown_fact);
+  const Facts facts = host_facts();
+  EXPECT_THAT(facts.at("tdr_level"), testing::AnyOf("0", "1", "2", "3"));
+  EXPECT_NE(facts.at("tdr_delay"), unknown_fact);
 }
 
 TEST(HostFactsOnWindows, DoNotPassWineOffAsWindows) {
   const bool wine = find_symbol(system_library(L"ntdll.dll"), "wine_get_version") != nullptr;
-  EXPECT_THAT(host_facts().get("os_name"), testing::StartsWith(wine ? "Wine" : "Windows"));
+  EXPECT_THAT(host_facts().at("os_name"), testing::StartsWith(wine ? "Wine" : "Windows"));
 }
 
 TEST(ShellWordOnWindows, FollowsPowerShell) {

@@ -86,16 +86,16 @@ bool is_nvidia_gpu(HDEVINFO devices, SP_DEVINFO_DATA& device) {
 
 }  // namespace
 
-Fingerprint host_facts() {
-  Fingerprint facts;
-  facts.set("os", "windows");
+Facts host_facts() {
+  Facts facts;
+  facts["os"] = "windows";
   if (const auto version = windows_version()) {
-    facts.set("os_name", product_name(version->dwBuildNumber));
-    facts.set("os_version", fmt::format("{}.{}.{}", version->dwMajorVersion, version->dwMinorVersion,
-                                        version->dwBuildNumber));
+    facts["os_name"] = product_name(version->dwBuildNumber);
+    facts["os_version"] =
+        fmt::format("{}.{}.{}", version->dwMajorVersion, version->dwMinorVersion, version->dwBuildNumber);
   }
-  facts.set("tdr_level", tdr_setting(L"TdrLevel", 3));
-  facts.set("tdr_delay", tdr_setting(L"TdrDelay", 2));
+  facts["tdr_level"] = tdr_setting(L"TdrLevel", 3);
+  facts["tdr_delay"] = tdr_setting(L"TdrDelay", 2);
   return facts;
 }
 

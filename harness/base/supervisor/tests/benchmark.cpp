@@ -43,7 +43,7 @@ Seconds duration_of(const Run& run) {
 
 void run_benchmark() {
   fmt::print("{}\nReturn after the deadline, in ms (median, worst of 10; the target is 100)\n",
-             os::host_facts().get("os_name"));
+             os::host_facts()["os_name"]);
   for (const std::string_view fault : endless_faults) print_row(fault, 10, [&] { return lateness(fault); });
 
   fmt::print("A process that exits at once, in ms (median, worst of 200)\n");

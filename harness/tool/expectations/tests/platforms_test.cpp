@@ -187,7 +187,7 @@ TEST_F(PlatformFolder, ReadsTheSameHoweverItWasSaved) {
 TEST_F(PlatformFolder, AMeasurementBindsOnlyLikeMachinesAndWhatItsRunTested) {
   const Platforms platforms = load(on_linux(measured("risk.*", "hang", "runs\\a.json")));
   EXPECT_TRUE(platforms.problems.empty());
-  const auto caveat = [&](const char* scenario, const sample::Facts& facts) {
+  const auto caveat = [&](const char* scenario, const Facts& facts) {
     return platforms.expect(catalog.at(scenario), sample::machine(facts)).value().caveat;
   };
   EXPECT_EQ(caveat("risk.one", {{"driver", "999.1"}}), "");

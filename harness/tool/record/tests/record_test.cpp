@@ -22,7 +22,7 @@ const Catalog& recorded_catalog() {
   return catalog;
 }
 
-Run run_that_saw(const Seen& seen, const sample::Facts& facts = {}) {
+Run run_that_saw(const Seen& seen, const Facts& facts = {}) {
   Run run = sample::run({});
   run.platform = sample::machine(facts);
   for (const auto& [name, outcome] : seen) run.add(sample::result(name, outcome, Verdict::unrecorded));
@@ -41,7 +41,7 @@ struct Shelf : ScratchFolder {
   }
 
   /// The outcomes that can fail the machine.
-  [[nodiscard]] std::string binding(const sample::Facts& facts) const {
+  [[nodiscard]] std::string binding(const Facts& facts) const {
     const auto expected = load().expect(recorded_catalog().at("b.one"), sample::machine(facts));
     return expected && expected->caveat.empty() ? describe(expected->outcomes) : "";
   }
@@ -108,12 +108,12 @@ TEST(Record, RefusesPartOfARun) {
 
 TEST(Record, EachMachineAndDriverKeepsItsOutcome) {
   const Shelf shelf;
-  const std::vector<std::pair<sample::Facts, Outcome>> history = {{{}, hang},
-                                                                  {{{"architecture", "ada"}}, batch},
-                                                                  {{{"driver", "600.1"}}, pass},
-                                                                  {{{"driver", "610"}}, batch},
-                                                                  {{{"driver", "535"}}, wrong},
-                                                                  {{{"mps", "true"}}, hang}};
+  const std::vector<std::pair<Facts, Outcome>> history = {{{}, hang},
+                                                          {{{"architecture", "ada"}}, batch},
+                                                          {{{"driver", "600.1"}}, pass},
+                                                          {{{"driver", "610"}}, batch},
+                                                          {{{"driver", "535"}}, wrong},
+                                                          {{{"mps", "true"}}, hang}};
   for (const auto& [facts, outcome] : history) shelf.record(run_that_saw({{"b.one", outcome}}, facts));
   for (const auto& [facts, outcome] : history) EXPECT_EQ(shelf.binding(facts), name_of(outcome));
   EXPECT_EQ(shelf.binding({{"driver", "605"}}), "pass");
@@ -126,7 +126,7 @@ TEST(Record, BeatsAReportWithoutClashingWithANarrowerFile) {
   shelf.write("a-narrower.toml",
               match + "hardware_scheduling = true\n" + entry + "outcome = ['batch', 'pass']\n");
   shelf.write("b-wider.toml", match + entry + "outcome = 'batch'\n");
-  const sample::Facts facts = {{"hardware_scheduling", "false"}};
+  const Facts facts = {{"hardware_scheduling", "false"}};
   shelf.record(run_that_saw({{"b.one", pass}}, facts));
   EXPECT_EQ(shelf.binding(facts), "pass");
 }
@@ -153,10 +153,10 @@ TEST(Record, AFailedWriteChangesNothing) {
 }
 
 Run random_recordable_run(Dice& dice) {
-  sample::Facts facts = {{"driver", dice.pick(std::array{"535.1", "580.2", "600.3", "610.4"})}};
-  const sample::Facts oddities = {{"architecture", "ada"}, {"cuda_runtime", "13.0"},
-                                  {"display", "x11"},      {"mps", "true"},
-                                  {"watchdog", "true"},    {"environment.CUDA_MODULE_LOADING", "\"EAGER\\"}};
+  Facts facts = {{"driver", dice.pick(std::array{"535.1", "580.2", "600.3", "610.4"})}};
+  const Facts oddities = {{"architecture", "ada"}, {"cuda_runtime", "13.0"},
+                          {"display", "x11"},      {"mps", "true"},
+                          {"watchdog", "true"},    {"environment.CUDA_MODULE_LOADING", "\"EAGER\\"}};
   for (const auto& fact : oddities) {
     if (dice.one_in(5)) facts.insert(fact);
   }

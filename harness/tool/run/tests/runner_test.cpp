@@ -39,7 +39,7 @@ TEST(Anonymize, LeavesTheRestAlone) {
 TEST(Safety, WithholdsWhatCouldHarmOthers) {
   struct Case {
     Risk risk;
-    sample::Facts facts;
+    Facts facts;
     std::string by_default;
     std::string on_request;
   };
