@@ -15,12 +15,13 @@ headway_library(headway_tool
     expectations/platforms.cpp expectations/version.cpp
     record/amendment.cpp record/files.cpp record/line_edits.cpp record/plan.cpp record/platform_text.cpp
     run/companion.cpp run/device.cpp run/driver_holder.cpp run/gpu_lock.cpp run/helpers.cpp run/privacy.cpp
-    run/run_folder.cpp run/safety.cpp run/session.cpp run/suite.cpp run/timeline.cpp run/transcript.cpp
+    run/run_folder.cpp run/safety.cpp run/session.cpp run/stepwise_run.cpp run/suite.cpp run/timeline.cpp
+    run/transcript.cpp
     diagnose/backlog.cpp diagnose/buffer_folder.cpp diagnose/buffer_reader.cpp diagnose/diagnosis.cpp
     diagnose/diagnosis_text.cpp diagnose/documents.cpp diagnose/experiments.cpp diagnose/phrases.cpp
     diagnose/rules.cpp diagnose/situation.cpp diagnose/symbols.cpp diagnose/traced_run.cpp
     compare/comparison.cpp compare/comparison_json.cpp compare/noise.cpp
-    selfcheck/selfcheck.cpp selfcheck/selfcheck_json.cpp selfcheck/table.cpp
+    selfcheck/selfcheck.cpp selfcheck/selfcheck_json.cpp selfcheck/table.cpp selfcheck/trials.cpp
     report/annotations.cpp report/comparison_view.cpp report/junit.cpp report/litmus_table.cpp
     report/litmus_view.cpp report/markup.cpp report/matrix_view.cpp report/reference_pages.cpp report/render.cpp
     report/scenarios_view.cpp report/summary_view.cpp report/terminal.cpp report/timeline_view.cpp

@@ -3,6 +3,7 @@
 #include "harness/base/support/json.hpp"
 #include "harness/tool/cli/commands.hpp"
 #include "harness/tool/selfcheck/table.hpp"
+#include "harness/tool/selfcheck/trials.hpp"
 
 namespace headway::cli {
 namespace {
@@ -43,41 +44,6 @@ ExitStatus merge_parts(const Options& options) {
   return status == ExitStatus::as_expected ? ExitStatus::failed : status;
 }
 
-/// Each trial is an ordinary injected run, in a folder of its own.
-Run try_injection(const Inputs& inputs, const SessionSettings& settings, const Options& options) {
-  const Injection& injection = *settings.injection;
-  std::vector<Scenario> plan = inputs.suite.catalog.scenarios();
-  if (!options.selfcheck.full || injection.kind != InjectionKind::legal)
-    std::erase_if(plan, [&](const Scenario& scenario) { return !injection.concerns(scenario); });
-  RunOptions run = options.run;
-  run.long_tier |= options.selfcheck.full;
-
-  const RunFolder folder(selfcheck_folder(options) / to_path(injection.name));
-  Session session(inputs.suite, inputs.platforms, folder, settings);
-  session.begin(plan, run);
-  for (const Scenario& scenario : plan) {
-    if (session.run().stopped_after.empty()) session.attempt(scenario);
-  }
-  session.finish();
-  return session.run();
-}
-
-void run_trials(Selfcheck& check, const std::vector<Injection>& injections, const Inputs& inputs,
-                SessionSettings settings, const Options& options) {
-  settings.holder = std::make_shared<AttachedHolder>(inputs.suite.probe, settings.device);
-  for (const Injection& injection : injections) {
-    settings.injection = injection;
-    const Run run = try_injection(inputs, settings, options);
-    const Trial trial = trial_of(injection, run);
-    check.add(trial);
-    if (!run.stopped_after.empty()) check.stopped_after = run.stopped_after + " under " + injection.name;
-    save(check, options);
-    complain(fmt::format("[{}/{}] {}: {} ({:.1f} s)", check.trials.size(), injections.size(), injection.name,
-                         terminal::proof_label(trial, check.assess(trial)), run.seconds.count()));
-    if (!check.stopped_after.empty()) return;
-  }
-}
-
 }  // namespace
 
 ExitStatus selfcheck(const Options& options) {
@@ -116,7 +82,13 @@ ExitStatus selfcheck(const Options& options) {
     return excused ? ExitStatus::nothing_ran : ExitStatus::failed;
   }
   save(check, options);  // so that an earlier check cannot speak for this one
-  run_trials(check, selected, inputs, settings, options);
+  const Trials trials{inputs.suite, inputs.platforms, selfcheck_folder(options), options.run, settings};
+  trials.run(selected, check, [&](const Trial& trial) {
+    save(check, options);
+    complain(fmt::format("[{}/{}] {}: {} ({:.1f} s)", check.trials.size(), selected.size(),
+                         trial.injection.name, terminal::proof_label(trial, check.assess(trial)),
+                         trial.seconds.count()));
+  });
   return show(check, options);
 }
 
