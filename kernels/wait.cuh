@@ -6,12 +6,14 @@
 
 namespace headway::kernels {
 
+#ifdef __CUDACC__  // the tests also run kernels on the host, with a clock of their own
 /// Unlike clock64, this is the same on every multiprocessor, and runs on through preemption.
 __device__ inline Nanoseconds now() {
   Nanoseconds time;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
   return time;
 }
+#endif
 
 __device__ inline Nanoseconds expiry_of(const Deadline& deadline, Nanoseconds start) {
   Nanoseconds expiry = *static_cast<volatile Nanoseconds*>(deadline.expiry);
