@@ -49,8 +49,11 @@ std::string tables_by_area(const Catalog& catalog, const std::vector<std::string
 }
 
 std::string scenarios_page(const Catalog& catalog) {
-  return "# Scenarios\n\nEach description says what a `pass` means. [Clauses](clauses.md) explains the "
-         "ids.\n" +
+  return "# Scenarios\n\nThis is every scenario in the catalog, by area. A guarantee must pass everywhere, "
+         "and a\n"
+         "[hazard](hazards.md) need not. [Clauses](clauses.md) explains the ids, and the "
+         "[glossary](glossary.md)\n"
+         "the terms in the notes.\n" +
          tables_by_area(catalog, {"Scenario", "Kind", "Passes if", "Clauses", "Notes"},
                         [](const Scenario& scenario) {
                           return std::vector{code_list({scenario.name}), std::string(name_of(scenario.kind)),
@@ -73,16 +76,23 @@ std::string hazards_page(const Catalog& catalog, const Platforms& platforms) {
     return {code_list({scenario.name}), markdown_text(scenario.description), join(recorded, "<br>"),
             fmt::format("{} See `{}`.", markdown_text(scenario.advice), scenario.remedy)};
   };
-  return "# Hazards\n\nThings that programs count on and CUDA does not promise. An outcome is measured "
-         "unless it is marked\n"
-         "(r) for reported or (p) for predicted.\n" +
+  return "# Hazards\n\nA hazard tests something that programs count on and CUDA does not promise. Its "
+         "outcome is what\n"
+         "each [platform file](platform-files.md) expects. That was measured, unless it is marked (r) for "
+         "publicly\n"
+         "reported or (p) for predicted.\n" +
          tables_by_area(catalog, {"Hazard", "What a program counts on", "Outcome", "Remedy"}, cells);
 }
 
 std::string clauses_page(const Coverage& coverage) {
   std::string text =
-      "# Clauses and field reports\n\nA clause counts as tested once one of its scenarios has a conclusive "
-      "result in a recorded run.\n\n" +
+      "# Clauses and field reports\n\nA clause is one statement about CUDA, which its documents either "
+      "guarantee or\n"
+      "leave open. A field report is a public account of a program that went wrong. Either counts as tested "
+      "once a\n"
+      "scenario that cites it has a conclusive result in a recorded run. One with no scenario is excused if "
+      "its\n"
+      "row says why.\n\n" +
       replace_all("- " + std::string(trim(terminal::coverage_totals(coverage))), "\n", "\n- ") + "\n";
   for (const auto& [standing, heading] : {std::pair{Standing::guaranteed, "Guaranteed"},
                                           {Standing::open, "Left open"},
