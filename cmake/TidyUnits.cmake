@@ -12,15 +12,17 @@ set_target_properties(headway_tidy PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GR
 
 # The unit for a file, given its path in the project. Empty if this configuration leaves the file to another.
 function(headway_tidy_unit path result)
-  if(NOT path MATCHES "\\.cpp$")
-    set(unit "")  # clang cannot read the toolkit's device headers
+  if(NOT path MATCHES "^(harness|conformance)/.*\\.cpp$")
+    set(unit "")  # clang cannot read the toolkit's device headers, and generated files are not there yet
   elseif(WIN32)
     if(path MATCHES "^harness/base/os/|/windows/")
       set(unit windows)
     else()
       set(unit "")
     endif()
-  elseif(path MATCHES "/(tests|testing)/")
+  elseif(path MATCHES "/fake_cuda/")
+    set(unit fake_cuda)  # it defines what the others only call
+  elseif(path MATCHES "/(tests|testing)/" AND NOT path MATCHES "/library_worker")
     set(unit tests)
   elseif(path MATCHES "^(conformance|harness/worker)/")
     set(unit workers)

@@ -9,10 +9,15 @@ permissions:
   contents: read
 
 jobs:
-  linux:
+  checks:
+    name: ${{ matrix.job }}
+    strategy:
+      fail-fast: false
+      matrix:
+        job: [linux, lint, sanitizers, wine]
     runs-on: ubuntu-latest
     container: debian:12
-    timeout-minutes: 45
+    timeout-minutes: 30
     steps:
       - name: Install what the checkout and micromamba need
         run: apt-get update && apt-get install --yes bzip2 ca-certificates git
@@ -20,7 +25,7 @@ jobs:
         with:
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v2
-      - run: git config --global --add safe.directory '*' && .ci/run
+      - run: git config --global --add safe.directory '*' && .ci/run ${{ matrix.job }}
 
   windows:
     runs-on: windows-2022

@@ -5,6 +5,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit 2
 . ci/lib/packages.sh
 
 jobs=$(nproc)
+# Many tests spend their time waiting for a timeout.
+# shellcheck disable=SC2034
+test_jobs=$((jobs + 1))
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$jobs}
 
 # CUDA 13 needs driver 580 and compute capability 7.5. CUDA 12.9 serves everything older.
@@ -34,10 +37,26 @@ find_nvcc() {
   return 1
 }
 
+# Prints the option that lets host code compile against the toolkit's headers, without nvcc.
+cuda_headers_option() {
+  find_nvcc || return
+  local toolkit
+  toolkit=$(dirname "$(realpath "$CUDACXX")")/..
+  echo "-DHEADWAY_CUDA_HEADERS=$(dirname "$(find -L "$toolkit" -name cuda_runtime_api.h -print -quit)")"
+}
+
 # configure PRESET [CMAKE OPTION...]
 configure() {
   if have ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
   cmake --log-level=WARNING --preset "$@"
+}
+
+configure_for_windows() {
+  local headers
+  install_build_packages
+  install_packages g++-mingw-w64-x86-64-posix clang-22 lld-22 llvm-22 googletest
+  headers=$(cuda_headers_option)
+  configure mingw "$headers"
 }
 
 # CMake knows best whether the libraries are there: they need not have come from apt.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "harness/base/support/error.hpp"
 
@@ -64,7 +65,7 @@ Shard Shard::parse(std::string_view text) {
 }
 
 void Shard::check_enough(std::size_t size, std::string_view items) const {
-  if (count > 1 && size < static_cast<std::size_t>(count))
+  if (count > 1 && std::cmp_less(size, count))
     throw InputError(fmt::format("more shards ({}) than {} selected ({})", count, items, size));
 }
 

@@ -2,7 +2,7 @@
 
 find_path(HEADWAY_CUPTI_INCLUDE_DIR cupti_callbacks.h NO_DEFAULT_PATH
   HINTS ${headway_cuda_headers} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include
-    ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+    ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include ${HEADWAY_CUDA_HEADERS}/../extras/CUPTI/include)
 if(NOT HEADWAY_CUPTI_INCLUDE_DIR)
   message(STATUS "No CUPTI headers: headway diagnose will not trace programs")
   return()

@@ -11,6 +11,7 @@
 #include "kernels/deadline.hpp"
 
 namespace headway::kernels {
+namespace {
 
 // NOLINTBEGIN(readability-identifier-naming): CUDA names these
 constexpr uint3 threadIdx{}, blockIdx{}, blockDim{1, 1, 1}, gridDim{1, 1, 1};
@@ -30,7 +31,8 @@ inline Nanoseconds now() {
 }
 
 template <class... Parameters, std::size_t... at>
-std::tuple<Parameters...> copies_of([[maybe_unused]] void** arguments, std::index_sequence<at...> /*places*/) {
+std::tuple<Parameters...> copies_of([[maybe_unused]] void** arguments,
+                                    std::index_sequence<at...> /*places*/) {
   return {*static_cast<Parameters*>(arguments[at])...};
 }
 
@@ -43,6 +45,7 @@ Kernel<Parameters...> on_host(void (*function)(Parameters...), const char* name)
   return preloaded(function, name);
 }
 
+}  // namespace
 }  // namespace headway::kernels
 
 #undef HEADWAY_KERNEL

@@ -150,6 +150,7 @@ GUARANTEE(stalls, in_teardown, "Passes, and never exits.", {.timeout = 3s}) { st
 }  // namespace
 }  // namespace headway
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the supervisor reports that as the crash that it is
 int main(int argc, char** argv) {
   using namespace headway;
   running() = argv[argc - 1];

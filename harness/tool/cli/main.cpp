@@ -202,6 +202,7 @@ ExitStatus dispatch(std::vector<std::string> arguments) {
 }  // namespace
 }  // namespace headway::cli
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only the report of another exception can throw
 int main(int argc, char** argv) {
   using namespace headway;
   try {
