@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/testing/dice.hpp"
+#include "harness/base/support/dice.hpp"
 #include "harness/testing/refusal.hpp"
 #include "harness/testing/samples.hpp"
 #include "harness/tool/expectations/lint.hpp"

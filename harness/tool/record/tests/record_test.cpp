@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "harness/testing/dice.hpp"
+#include "harness/base/support/dice.hpp"
 #include "harness/testing/refusal.hpp"
 #include "harness/testing/samples.hpp"
 #include "harness/testing/scratch_folder.hpp"

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "harness/testing/dice.hpp"
+#include "harness/base/support/dice.hpp"
 #include "harness/tool/run/transcript.hpp"
 
 // A namespace of its own keeps the names that this file imports from the rest of a unity build.
