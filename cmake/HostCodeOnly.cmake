@@ -5,4 +5,4 @@ file(GLOB host_code CONFIGURE_DEPENDS conformance/*.cpp harness/worker/litmus/*.
 add_library(headway_host_code OBJECT ${host_code} harness/worker/probe/main.cpp)
 headway_defaults(headway_host_code)
 set_source_files_properties(harness/worker/probe/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(headway_host_code PRIVATE headway_scenario)
+target_link_libraries(headway_host_code PRIVATE headway_explore)

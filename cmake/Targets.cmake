@@ -12,6 +12,8 @@ function(headway_defaults target)
       -Wno-missing-field-initializers "-fmacro-prefix-map=${Headway_SOURCE_DIR}/=")
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
       list(APPEND options -Wno-restrict)  # GCC bug 105329: a false alarm inside std::string
+    elseif(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+      list(APPEND options -Wno-deprecated-declarations)  # a false alarm inside libstdc++ 12's stable_sort
     endif()
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
@@ -44,6 +46,20 @@ function(headway_program name)
   endif()
   # The generator expression stops multi-config generators from adding a folder of their own.
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${Headway_BINARY_DIR}/${arg_IN}>")
+endfunction()
+
+# Compiles the files of a folder into the target, as the constants that <folder>.hpp declares.
+function(headway_embed_templates target folder)
+  cmake_path(ABSOLUTE_PATH folder)
+  file(GLOB templates CONFIGURE_DEPENDS ${folder}/*)
+  set(script ${Headway_SOURCE_DIR}/cmake/EmbedTemplates.cmake)
+  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/${target}_templates.cpp)
+  add_custom_command(OUTPUT ${embedded} DEPENDS ${script} ${templates} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DOUTPUT=${embedded} -P ${script})
+  target_sources(${target} PRIVATE ${embedded})
+  # On its own, an edit to a template recompiles nothing else.
+  set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_include_directories(${target} SYSTEM PRIVATE ${HEADWAY_MUSTACHE_INCLUDE_DIR})
 endfunction()
 
 # Gives a target the name that other projects know it by, installed or not.

@@ -22,7 +22,7 @@ function(headway_tidy_unit path result)
     endif()
   elseif(path MATCHES "/fake_cuda/")
     set(unit fake_cuda)  # it defines what the others only call
-  elseif(path MATCHES "/(tests|testing)/" AND NOT path MATCHES "/library_worker")
+  elseif(path MATCHES "/(tests|testing)/" AND NOT path MATCHES "/(library|bare)_worker|/reproducer_host")
     set(unit tests)
   elseif(path MATCHES "^(conformance|harness/worker)/")
     set(unit workers)

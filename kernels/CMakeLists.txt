@@ -6,7 +6,7 @@ function(headway_kernel_library name)
 endfunction()
 
 headway_kernel_library(headway_kernels
-  barrier.cu cold.cu dependent.cu diagnostics.cu litmus.cu mapped.cu meeting.cu per_thread.cu
+  barrier.cu board.cu cold.cu dependent.cu diagnostics.cu litmus.cu mapped.cu meeting.cu per_thread.cu
   stride_optimized.cu stride_unoptimized.cu values.cu waits.cu)
 set_source_files_properties(per_thread.cu PROPERTIES COMPILE_OPTIONS "--default-stream=per-thread")
 set_source_files_properties(stride_unoptimized.cu PROPERTIES COMPILE_OPTIONS "-G")

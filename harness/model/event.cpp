@@ -8,7 +8,9 @@ namespace {
 constexpr std::string_view marker = "@headway ";
 
 // A byte takes up to six once escaped, and an event has at most two texts.
-std::string shortened(const std::string& text) { return text.substr(0, 1000); }
+constexpr std::size_t longest_text = 1000;
+
+std::string shortened(const std::string& text) { return text.substr(0, longest_text); }
 
 Json fields(const Started& /*event*/) { return {{"event", "started"}}; }
 Json fields(const Step& step) { return {{"event", "step"}, {"what", shortened(step.what)}}; }
@@ -31,6 +33,9 @@ Json fields(const Measured& measured) {
 Json fields(const OnGpu& kernel) {
   return {{"event", "on_gpu"}, {"what", shortened(kernel.what)}, {"running", kernel.running}};
 }
+Json fields(const Explored& explored) {
+  return {{"event", "explored"}, {"piece", shortened(explored.piece)}, {"last", explored.last}};
+}
 Json fields(const Finished& /*event*/) { return {{"event", "finished"}}; }
 
 std::optional<Any> from_fields(const Json& json) {
@@ -46,6 +51,7 @@ std::optional<Any> from_fields(const Json& json) {
   if (type == "finding") return Finding{required<Outcome>(json, "outcome"), text("where")};
   if (type == "measured") return Measured{text("name"), {required<double>(json, "value"), text("unit")}};
   if (type == "on_gpu") return OnGpu{text("what"), required<bool>(json, "running")};
+  if (type == "explored") return Explored{text("piece"), required<bool>(json, "last")};
   if (type == "finished") return Finished{};
   return std::nullopt;
 }
@@ -55,6 +61,14 @@ std::optional<Any> from_fields(const Json& json) {
 std::string encode(const Any& event) {
   return std::string(marker) +
          to_json_line(std::visit([](const auto& known) { return fields(known); }, event));
+}
+
+std::vector<Explored> pieces_of(const explore::Exploration& exploration) {
+  const std::string text = to_json_line(exploration);
+  std::vector<Explored> pieces;
+  for (std::size_t at = 0; at < text.size(); at += longest_text)
+    pieces.push_back({text.substr(at, longest_text), at + longest_text >= text.size()});
+  return pieces;
 }
 
 std::optional<Any> decode(std::string_view line) {

@@ -58,17 +58,28 @@ struct OnGpu {
   bool operator==(const OnGpu&) const = default;
 };
 
+/// A piece of the JSON of all that it has explored so far, which may be too long for one line.
+struct Explored {
+  std::string piece;
+  bool last = false;
+
+  bool operator==(const Explored&) const = default;
+};
+
 /// The scenario has ended; only the process's exit remains.
 struct Finished {
   bool operator==(const Finished&) const = default;
 };
 
-using Any = std::variant<Started, Step, Entered, Left, Finding, Measured, OnGpu, Finished>;
+using Any = std::variant<Started, Step, Entered, Left, Finding, Measured, OnGpu, Explored, Finished>;
 
 inline constexpr std::size_t longest_line = std::size_t{16} * 1024;
 
 /// Long texts are cut so that the line fits `longest_line`.
 std::string encode(const Any& event);
+
+/// The events that tell of it.
+std::vector<Explored> pieces_of(const explore::Exploration& exploration);
 
 /// Empty for a line that is not an event.
 std::optional<Any> decode(std::string_view line);

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "harness/base/support/json.hpp"
+#include "harness/model/explore/exploration.hpp"
 
 namespace headway {
 
 bool Injection::concerns(const Scenario& scenario) const {
+  if (conditional) return scenario.area() == explore::scenario_area && breaks_any_of(scenario.clauses);
   return (concerns_every_guarantee && scenario.kind == Kind::guarantee) || shows.contains(scenario.name) ||
          any_glob_matches(scenarios, scenario.name);
 }
@@ -16,6 +18,12 @@ bool Injection::breaks_any_of(const std::vector<std::string>& cited) const {
 }
 
 void check_aim(const Injection& injection, const Catalog& catalog) {
+  if (injection.conditional) {
+    if (std::ranges::any_of(catalog.scenarios(),
+                            [&](const Scenario& one) { return injection.concerns(one); }))
+      return;
+    throw InputError("no scenario that explores cites a clause that it breaks");
+  }
   for (const auto& [name, outcome] : injection.shows) std::ignore = catalog.at(name);
   for (const Scenario& scenario : catalog.select(injection.scenarios)) {
     const bool can_catch = scenario.kind == Kind::guarantee && injection.breaks_any_of(scenario.clauses);
@@ -31,6 +39,7 @@ void to_json(Json& json, const Injection& injection) {
           {"clauses", injection.clauses},
           {"scenarios", injection.scenarios},
           {"concerns_every_guarantee", injection.concerns_every_guarantee},
+          {"conditional", injection.conditional},
           {"shows", injection.shows},
           {"least_conclusive", injection.least_conclusive},
           {"environment", injection.environment},
@@ -42,6 +51,7 @@ void from_json(const Json& json, Injection& injection) {
   injection = {.clauses = defaulted<std::vector<std::string>>(json, "clauses"),
                .scenarios = defaulted<std::vector<std::string>>(json, "scenarios"),
                .concerns_every_guarantee = defaulted<bool>(json, "concerns_every_guarantee"),
+               .conditional = defaulted<bool>(json, "conditional"),
                .shows = defaulted<std::map<std::string, Outcome>>(json, "shows"),
                .least_conclusive = defaulted<double>(json, "least_conclusive"),
                .environment = defaulted<Environment>(json, "environment"),

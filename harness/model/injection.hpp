@@ -36,6 +36,9 @@ struct Injection {
   std::vector<std::string> clauses;    ///< Those that it breaks.
   std::vector<std::string> scenarios;  ///< Globs for those that it concerns. A defect is safe under no other.
   bool concerns_every_guarantee = false;
+  /// It strikes only under a condition, and is for the scenarios that explore to find. Their trial ends at
+  /// the first that does.
+  bool conditional = false;
   std::map<std::string, Outcome> shows;  ///< Outcomes that a legal driver must bring about.
   double least_conclusive = 0;           ///< The share of the guarantees that must still test something.
   Environment environment;

@@ -32,6 +32,18 @@ bool Result::tested() const {
   return std::ranges::any_of(counts, [](const auto& count) { return is_conclusive(count.first); });
 }
 
+const explore::Failure* Result::generated_failure() const {
+  return seen.exploration && seen.exploration->failure ? &*seen.exploration->failure : nullptr;
+}
+
+explore::Exploration explored_in(const Run& run) {
+  explore::Exploration all;
+  for (const Result& result : run.results) {
+    if (result.seen.exploration) all += *result.seen.exploration;
+  }
+  return all;
+}
+
 const Result* Run::find(std::string_view scenario) const {
   const auto found = std::ranges::lower_bound(results, scenario, std::less<>{}, scenario_name);
   return found != results.end() && found->scenario.name == scenario ? &*found : nullptr;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/model/explore/exploration.hpp"
 #include "harness/model/fingerprint.hpp"
 #include "harness/model/outcome.hpp"
 #include "harness/model/scenario.hpp"
@@ -47,6 +48,7 @@ struct Observation {
   std::vector<std::string> driver_log;  ///< The driver's Xid messages from that time.
   bool killed = false;                  ///< The hard timeout ended it.
   std::vector<Span> timeline;           ///< Kept unless the outcome is a pass.
+  std::optional<explore::Exploration> exploration;
 };
 
 /// The platform entry that applies to a scenario on one machine.
@@ -74,6 +76,8 @@ struct Result {
   [[nodiscard]] int attempts() const;
   /// Whether any attempt was conclusive.
   [[nodiscard]] bool tested() const;
+  /// Null unless a generated program failed.
+  [[nodiscard]] const explore::Failure* generated_failure() const;
 };
 
 /// How hard the scenarios that search for rare outcomes try.
@@ -125,6 +129,9 @@ struct Run {
   /// Adds an attempt. A good attempt never hides a bad one.
   void add(Result attempt);
 };
+
+/// The sum over the scenarios that explore.
+explore::Exploration explored_in(const Run& run);
 
 enum class Decision : std::uint8_t { qualified, not_qualified, incomplete, injected };
 

@@ -46,6 +46,7 @@ Json result_to_json(const Result& result) {
   for (auto& [key, value] : declaration.get_ref<Json::object_t&>()) {
     if (key != "name") members.emplace(key, std::move(value));
   }
+  if (result.seen.exploration) members.emplace("exploration", *result.seen.exploration);
   return json;
 }
 
@@ -64,6 +65,8 @@ Result result_from(const Json& json) {
   if (const Json* expected = find_member(json, "expected"); expected != nullptr && !expected->is_null()) {
     result.expected = reading("expected", [&] { return expectation_from(*expected); });
   }
+  if (find_member(json, "exploration") != nullptr)
+    result.seen.exploration = required<explore::Exploration>(json, "exploration");
   for (const auto& [name, count] : defaulted<std::map<std::string, int>>(json, "counts")) {
     if (count < 1) throw InputError(fmt::format("counts: '{}' must be a whole number from 1", name));
     result.counts[reading("counts", [&] { return Json(name).get<Outcome>(); })] = count;

@@ -21,12 +21,9 @@ int whole_number(std::string_view text) {
 
 /// FNV-1a, since std::hash differs between standard libraries.
 std::string digest_of_names(const std::vector<Scenario>& scenarios) {
-  std::uint64_t digest = 0xCBF29CE484222325;
-  for (const Scenario& scenario : scenarios) {
-    for (const char letter : scenario.name + "\n")
-      digest = (digest ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
-  }
-  return fmt::format("{:016x}", digest);
+  std::string names;
+  for (const Scenario& scenario : scenarios) names += scenario.name + "\n";
+  return digest_of(names);
 }
 
 /// An earlier merge is not `complete` while it lacks a shard, though those that it holds may be.

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "harness/model/operation.hpp"
+#include "harness/model/traced_call.hpp"
 
 // The file that a traced process maps and `headway` reads. It has one size however long the process runs, and
 // is whole at every instant, so it needs no flush and outlives SIGKILL. All zeros is its empty state.

@@ -1,11 +1,3 @@
-file(GLOB templates CONFIGURE_DEPENDS report/templates/*)
-set(embedded ${CMAKE_CURRENT_BINARY_DIR}/templates.cpp)
-add_custom_command(OUTPUT ${embedded} DEPENDS report/embed_templates.cmake ${templates} VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/report/templates -DOUTPUT=${embedded}
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/report/embed_templates.cmake)
-# On its own, an edit to a template recompiles nothing else.
-set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
 # Neighbours here share a unit of a unity build, so those that read the same big headers stand together.
 headway_library(headway_tool
   SOURCES
@@ -22,18 +14,21 @@ headway_library(headway_tool
     diagnose/rules.cpp diagnose/situation.cpp diagnose/symbols.cpp diagnose/traced_run.cpp
     compare/comparison.cpp compare/comparison_json.cpp compare/noise.cpp
     selfcheck/selfcheck.cpp selfcheck/selfcheck_json.cpp selfcheck/table.cpp selfcheck/trials.cpp
-    report/annotations.cpp report/comparison_view.cpp report/junit.cpp report/litmus_table.cpp
+    report/annotations.cpp report/comparison_view.cpp report/exploration_view.cpp report/junit.cpp
+    report/litmus_table.cpp
     report/litmus_view.cpp report/markup.cpp report/matrix_view.cpp report/reference_pages.cpp report/render.cpp
     report/scenarios_view.cpp report/summary_view.cpp report/terminal.cpp report/timeline_view.cpp
-    report/wording.cpp ${embedded}
+    report/wording.cpp
   PUBLIC headway_model)
+headway_embed_templates(headway_tool report/templates)
 target_compile_definitions(headway_tool PUBLIC HEADWAY_VERSION="${PROJECT_VERSION}")
 # Distributions' own toml++ target links a shared library, so this takes its headers alone.
-target_include_directories(headway_tool SYSTEM PRIVATE ${HEADWAY_MUSTACHE_INCLUDE_DIR}
+target_include_directories(headway_tool SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
 
 headway_program(headway IN bin
-  SOURCES cli/ctest_commands.cpp cli/diagnose_command.cpp cli/exec_command.cpp cli/main.cpp cli/merge_command.cpp
+  SOURCES cli/ctest_commands.cpp cli/diagnose_command.cpp cli/exec_command.cpp cli/explore_command.cpp
+    cli/main.cpp cli/merge_command.cpp
     cli/query_commands.cpp cli/record_command.cpp cli/report_commands.cpp cli/run_command.cpp
     cli/selfcheck_command.cpp cli/shared.cpp cli/test_command.cpp
   LINK headway_tool CLI11::CLI11)

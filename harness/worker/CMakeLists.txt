@@ -23,6 +23,11 @@ set_target_properties(headway_litmus PROPERTIES EXCLUDE_FROM_ALL ON)
 # Not the library, which would bring a worker's main with it.
 headway_tests(SOURCES litmus/hunt.cpp litmus/stress.cpp litmus/tests/hunt_test.cpp litmus/tests/stress_test.cpp)
 
+add_subdirectory(explore)
+if(TARGET headway_batching)
+  add_subdirectory(inject)
+endif()
+
 if(NOT TARGET headway_cuda)
   return()
 endif()
@@ -32,7 +37,3 @@ headway_publish(headway_scenario scenario)
 
 headway_program(headway-probe IN libexec/headway SOURCES probe/main.cpp LINK headway_facts headway_kernels)
 headway_publish(headway-probe probe)
-
-if(TARGET headway_batching)
-  add_subdirectory(inject)
-endif()

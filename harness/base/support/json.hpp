@@ -76,7 +76,7 @@ inline Json null_if_empty(const std::string& text) { return text.empty() ? Json(
 
 template <headway::NamedEnum Enum>
 struct nlohmann::adl_serializer<Enum> {
-  static void to_json(headway::Json& json, Enum value) { json = name_of(value); }
+  static void to_json(headway::Json& json, Enum value) { json = headway::name_of(value); }
 
   static void from_json(const headway::Json& json, Enum& value) {
     const auto text = json.get<std::string>();

@@ -116,6 +116,12 @@ std::string unknown_name(std::string_view what, std::string_view name,
   return fmt::format("{}; did you mean '{}'?", message, nearest);
 }
 
+std::string digest_of(std::string_view text) {
+  std::uint64_t digest = 0xCBF29CE484222325;
+  for (const char letter : text) digest = (digest ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
+  return fmt::format("{:016x}", digest);
+}
+
 std::string printable(std::string_view text) {
   std::string shown;
   for (std::size_t at = 0; at < text.size(); ++at) {

@@ -25,6 +25,9 @@ bool is_glob(std::string_view pattern);
 /// "unknown key 'outcom'; did you mean 'outcome'?"
 std::string unknown_name(std::string_view what, std::string_view name, const std::vector<std::string>& known);
 
+/// Sixteen hex digits that are the same on every machine. They tell texts apart, and prove nothing.
+std::string digest_of(std::string_view text);
+
 /// Spells out control characters, so that another program's text cannot drive the terminal.
 std::string printable(std::string_view text);
 

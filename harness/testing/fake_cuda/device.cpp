@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <thread>
 #include <utility>
 
@@ -29,7 +30,6 @@ struct Task {
 
 struct Queue {
   unsigned flags = cudaStreamDefault;
-  int priority = 0;
   bool destroyed = false;
   Pending pending;
   std::deque<Task> tasks;
@@ -71,10 +71,10 @@ void serve(const std::shared_ptr<Queue>& queue) {
 
 Queue& queue_of(cudaStream_t stream) {
   if (stream == nullptr || stream == cudaStreamLegacy) {
-    static cudaStream_t legacy = new_stream(cudaStreamDefault, 0);
+    static cudaStream_t legacy = new_stream(cudaStreamDefault);
     stream = legacy;
   } else if (stream == cudaStreamPerThread) {
-    thread_local cudaStream_t own = new_stream(cudaStreamDefault, 0);
+    thread_local cudaStream_t own = new_stream(cudaStreamDefault);
     stream = own;
   }
   return *reinterpret_cast<Queue*>(stream);
@@ -103,6 +103,15 @@ std::optional<cudaError_t> false_answer() {
   }
 }
 
+void count_submission() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): nothing sets a variable
+  static const char* const name = std::getenv(later_behaviour_variable);
+  static std::atomic<int> left = name == nullptr ? -1 : std::stoi(std::getenv(submissions_first_variable));
+  // NOLINTEND(concurrency-mt-unsafe)
+  constexpr auto names = names_of(Behaviour{});
+  if (left-- == 0) behave(static_cast<Behaviour>(std::ranges::find(names, name) - names.begin()));
+}
+
 }  // namespace
 
 void behave(Behaviour behaviour) { device().behaviour = behaviour; }
@@ -111,10 +120,9 @@ void register_kernel(const void* entry, Binder binder) { device().kernels[entry]
 
 Work bind_kernel(const void* entry, void** arguments) { return device().kernels.at(entry)(arguments); }
 
-cudaStream_t new_stream(unsigned flags, int priority) {
+cudaStream_t new_stream(unsigned flags) {
   const auto queue = std::make_shared<Queue>();
   queue->flags = flags;
-  queue->priority = priority;
   const std::scoped_lock lock(device().mutex);
   device().queues.push_back(queue);
   std::thread(serve, queue).detach();
@@ -128,11 +136,8 @@ void destroy_stream(cudaStream_t stream) {
   queue.changed.notify_one();
 }
 
-unsigned flags_of(cudaStream_t stream) { return queue_of(stream).flags; }
-
-int priority_of(cudaStream_t stream) { return queue_of(stream).priority; }
-
 Done submit(cudaStream_t stream, Work work, Pending also) {
+  count_submission();
   Queue& own = queue_of(stream);
   const Queue& legacy = queue_of(cudaStreamLegacy);
   const Behaviour behaviour = device().behaviour;

@@ -14,11 +14,9 @@ using Work = std::function<void()>;
 using Done = std::shared_future<void>;
 using Pending = std::vector<Done>;
 
-cudaStream_t new_stream(unsigned flags, int priority);
+cudaStream_t new_stream(unsigned flags);
 /// Its work still runs.
 void destroy_stream(cudaStream_t stream);
-unsigned flags_of(cudaStream_t stream);
-int priority_of(cudaStream_t stream);
 
 /// The work follows what the stream's rules put ahead of it, and `also`.
 Done submit(cudaStream_t stream, Work work, Pending also = {});

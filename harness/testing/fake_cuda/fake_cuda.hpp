@@ -33,6 +33,10 @@ constexpr auto names_of(Behaviour /*tag*/) {
 /// It is right until this is called, so that a worker's start-up can succeed.
 void behave(Behaviour behaviour);
 
+/// Name a behaviour that it takes on by itself, and how many submissions it is right for until then.
+inline constexpr const char* later_behaviour_variable = "FAKE_CUDA_LATER";
+inline constexpr const char* submissions_first_variable = "FAKE_CUDA_AFTER";
+
 /// Takes copies of a launch's arguments, and returns the call of the kernel with them.
 using Binder = std::function<std::function<void()>(void** arguments)>;
 void register_kernel(const void* entry, Binder binder);

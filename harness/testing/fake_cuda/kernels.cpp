@@ -17,6 +17,8 @@ namespace {
 constexpr uint3 threadIdx{}, blockIdx{}, blockDim{1, 1, 1}, gridDim{1, 1, 1};
 
 inline void __threadfence_system() { std::atomic_thread_fence(std::memory_order_seq_cst); }
+inline void __syncthreads() {}
+inline int __syncthreads_and(int own) { return own; }
 inline unsigned atomicAdd(unsigned* word, unsigned more) { return std::atomic_ref(*word).fetch_add(more); }
 inline Nanoseconds atomicCAS(Nanoseconds* word, Nanoseconds expected, Nanoseconds value) {
   std::atomic_ref(*word).compare_exchange_strong(expected, value);
@@ -52,5 +54,12 @@ Kernel<Parameters...> on_host(void (*function)(Parameters...), const char* name)
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declarator
 #define HEADWAY_KERNEL(name) decltype(name) name = on_host(name##_kernel, #name)
 
+#include "kernels/board.cu"
 #include "kernels/values.cu"
 #include "kernels/waits.cu"
+
+int headway::kernels::play_piece_with_chevrons(const Job& job, unsigned threads, cudaStream_t stream) {
+  Job own = job;
+  void* argument = &own;
+  return cudaLaunchKernel(play_piece.entry, 1, threads, &argument, 0, stream);
+}

@@ -1,9 +1,10 @@
 // The calls of CUDA's runtime that Headway makes.
 
 #include <cstdlib>
-#include <cstring>
+#include <deque>
+#include <mutex>
 
-#include "harness/testing/fake_cuda/device.hpp"
+#include "harness/testing/fake_cuda/calls.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming,readability-named-parameter,readability-inconsistent-declaration-parameter-name)
 struct CUevent_st {
@@ -13,15 +14,17 @@ struct CUevent_st {
 namespace headway::fake_cuda {
 namespace {
 
-cudaError_t enqueue(cudaStream_t stream, Work work) {
-  submit(stream, std::move(work));
-  return cudaSuccess;
+/// Stream-ordered memory that is never used again.
+cudaError_t allocate_for_good(void** to) {
+  static std::mutex mutex;
+  static auto& blocks = *new std::deque<std::uint64_t>;
+  const std::scoped_lock lock(mutex);
+  return answer(to, &blocks.emplace_back());
 }
 
-template <class Value>
-cudaError_t answer(Value* to, std::type_identity_t<Value> value) {
-  *to = value;
-  return cudaSuccess;
+cudaError_t in_legacy_stream(Work work) {
+  enqueue(nullptr, std::move(work));
+  return synchronize(pending_in(nullptr));
 }
 
 }  // namespace
@@ -34,6 +37,9 @@ cudaError_t cudaSetDevice(int) { return cudaSuccess; }
 cudaError_t cudaGetLastError() { return cudaSuccess; }
 const char* cudaGetErrorName(cudaError_t) { return "an error of the fake"; }
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* to, const void*) { return answer(&to->ptxVersion, 90); }
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t* to, const void* entry) {
+  return answer(to, static_cast<cudaFunction_t>(const_cast<void*>(entry)));
+}
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* to, const void*, int, size_t) {
   return answer(to, 1);
 }
@@ -43,7 +49,9 @@ cudaError_t cudaDeviceSynchronize() { return synchronize(pending_anywhere()); }
 
 // Memory. All of it is the host's.
 
-cudaError_t cudaMalloc(void** to, size_t bytes) { return answer(to, std::malloc(bytes)); }
+cudaError_t cudaMalloc(void** to, size_t bytes) {
+  return answer(to, std::aligned_alloc(256, (bytes + 255) / 256 * 256));
+}
 cudaError_t cudaHostAlloc(void** to, size_t bytes, unsigned) { return cudaMalloc(to, bytes); }
 cudaError_t cudaFree(void* memory) {
   const cudaError_t status = synchronize(pending_anywhere());
@@ -52,14 +60,25 @@ cudaError_t cudaFree(void* memory) {
 }
 cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
 
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* to, int) { return answer(to, nullptr); }
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* to, const cudaMemPoolProps*) { return answer(to, nullptr); }
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, cudaMemPoolAttr, void*) { return cudaSuccess; }
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t) { return cudaSuccess; }
+cudaError_t cudaMallocAsync(void** to, size_t, cudaStream_t) { return allocate_for_good(to); }
+cudaError_t cudaMallocFromPoolAsync(void** to, size_t, cudaMemPool_t, cudaStream_t) {
+  return allocate_for_good(to);
+}
+cudaError_t cudaFreeAsync(void*, cudaStream_t) { return cudaSuccess; }
+
 // Streams.
 
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* to, unsigned flags, int priority) {
-  return answer(to, new_stream(flags, priority));
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* to, unsigned flags, int) {
+  return answer(to, new_stream(flags));
 }
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* to, unsigned flags) {
-  return answer(to, new_stream(flags, 0));
+  return answer(to, new_stream(flags));
 }
+cudaError_t cudaStreamCreate(cudaStream_t* to) { return answer(to, new_stream(cudaStreamDefault)); }
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   destroy_stream(stream);
   return cudaSuccess;
@@ -70,32 +89,25 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return synchronize(pend
 // Events.
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* to, unsigned) { return answer(to, new CUevent_st); }
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  delete event;
-  return cudaSuccess;
-}
+cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(event); }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  event->latest = {submit(stream, [] {})};
+  if (!capture_edge(stream, event, Join::replaces)) event->latest = {submit(stream, [] {})};
   return cudaSuccess;
 }
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
-  submit(stream, [] {}, event->latest);
+  if (!capture_edge(event, stream, Join::adds)) submit(stream, [] {}, event->latest);
   return cudaSuccess;
 }
 cudaError_t cudaEventQuery(cudaEvent_t event) { return query(event->latest); }
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return synchronize(event->latest); }
-cudaError_t cudaEventElapsedTime(float* to, cudaEvent_t, cudaEvent_t) { return answer(to, 0); }
-
-// Graphs are not imitated.
-
-cudaError_t cudaStreamBeginCapture(cudaStream_t, cudaStreamCaptureMode) { return cudaErrorNotSupported; }
-cudaError_t cudaStreamEndCapture(cudaStream_t, cudaGraph_t*) { return cudaErrorNotSupported; }
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t*, cudaGraph_t, unsigned long long) {
-  return cudaErrorNotSupported;
+cudaError_t cudaEventElapsedTime(float* to, cudaEvent_t, cudaEvent_t end) {
+  *to = 0;
+  return query(end->latest);
 }
-cudaError_t cudaGraphLaunch(cudaGraphExec_t, cudaStream_t) { return cudaErrorNotSupported; }
-cudaError_t cudaGraphDestroy(cudaGraph_t) { return cudaErrorNotSupported; }
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t) { return cudaErrorNotSupported; }
+cudaError_t cudaEventCreate(cudaEvent_t* to) { return answer(to, new CUevent_st); }
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned) {
+  return cudaEventRecord(event, stream);
+}
 
 // Work.
 
@@ -108,12 +120,55 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* en
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return enqueue(stream, [=] { function(data); });
 }
+cudaError_t cudaLaunchCooperativeKernel(const void* entry, dim3, dim3, void** arguments, size_t,
+                                        cudaStream_t stream) {
+  return enqueue(stream, bind_kernel(entry, arguments));
+}
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned) {
+  return enqueue(stream, [=] { callback(stream, cudaSuccess, data); });
+}
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind) {
+  return in_legacy_stream(copying(to, from, bytes));
+}
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind, cudaStream_t stream) {
-  return enqueue(stream, [=] { std::memcpy(to, from, bytes); });
+  return enqueue(stream, copying(to, from, bytes));
+}
+/// It also copies what lies between the rows.
+cudaError_t cudaMemcpy2DAsync(void* to, size_t pitch, const void* from, size_t, size_t width, size_t rows,
+                              cudaMemcpyKind, cudaStream_t stream) {
+  return enqueue(stream, copying(to, from, ((rows - 1) * pitch) + width));
+}
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* box, cudaStream_t stream) {
+  return enqueue(stream, copying(box->dstPtr.ptr, box->srcPtr.ptr,
+                                 box->extent.width * box->extent.height * box->extent.depth));
+}
+cudaError_t cudaMemset(void* to, int value, size_t bytes) {
+  return in_legacy_stream(filling(to, value, bytes));
 }
 cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
-  return enqueue(stream, [=] { std::memset(to, value, bytes); });
+  return enqueue(stream, filling(to, value, bytes));
 }
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t, size_t rows, cudaStream_t stream) {
+  return enqueue(stream, filling(to, value, pitch * rows));
+}
+
+// The interposer names these, and no test calls them.
+
+#define NOT_IMITATED(name, ...) \
+  cudaError_t name(__VA_ARGS__) { return cudaErrorNotSupported; }
+
+NOT_IMITATED(cudaDeviceGetLimit, size_t*, cudaLimit)
+NOT_IMITATED(cudaDeviceGetStreamPriorityRange, int*, int*)
+NOT_IMITATED(cudaDeviceSetLimit, cudaLimit, size_t)
+NOT_IMITATED(cudaDriverGetVersion, int*)
+NOT_IMITATED(cudaFuncSetAttribute, const void*, cudaFuncAttribute, int)
+NOT_IMITATED(cudaGetDeviceCount, int*)
+NOT_IMITATED(cudaOccupancyMaxPotentialClusterSize, int*, const void*, const cudaLaunchConfig_t*)
+NOT_IMITATED(cudaPeekAtLastError)
+NOT_IMITATED(cudaSetDeviceFlags, unsigned)
+NOT_IMITATED(cudaLaunchKernel_ptsz)
+NOT_IMITATED(__cudaLaunchKernel)
+NOT_IMITATED(__cudaLaunchKernel_ptsz)
 
 }  // extern "C"
 }  // namespace headway::fake_cuda

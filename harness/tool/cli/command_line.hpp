@@ -57,6 +57,33 @@ class CommandLine {
     return command.add_option_function<double>(name, store, description)->type_name("SECONDS");
   }
 
+  template <class Store>
+  static CLI::Option* add_duration(CLI::App& command, const char* name, const char* description,
+                                   int fewest_seconds, const Store& store) {
+    const std::map<std::string, int> seconds_in{{"s", 1}, {"m", 60}, {"h", 3600}};
+    return command
+        .add_option_function<int>(
+            name, [store](int seconds) { store(std::chrono::seconds(seconds)); }, description)
+        ->transform(CLI::AsNumberWithUnit(seconds_in).description(""))
+        ->check(CLI::Range(fewest_seconds, 10'000'000).description(""))
+        ->type_name("DURATION");
+  }
+
+  void add_seed(CLI::App& command) {
+    command
+        .add_option("--seed", options.run.stress.seed,
+                    "The seed of generated programs, litmus stress and injected jitter, below 2^32 (1)")
+        ->type_name("N")
+        ->envname("HEADWAY_SEED");
+  }
+
+  void add_inject(CLI::App& command) {
+    command
+        .add_option("--inject", options.inject,
+                    "Imitate another driver, such as batching or watchdog; Linux only")
+        ->type_name("NAME");
+  }
+
   /// The parser's own reading of a variable loses letters outside the code page on Windows.
   template <class Store>
   static CLI::Option* add_path(CLI::App& command, const std::string& name, const std::string& variable,
@@ -124,6 +151,7 @@ class CommandLine {
 };
 
 void add_diagnose_command(CommandLine& line);
+void add_explore_command(CommandLine& line);
 void add_report_commands(CommandLine& line);
 void add_test_command(CommandLine& line);
 

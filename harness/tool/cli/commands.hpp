@@ -15,6 +15,12 @@ struct SelfcheckOptions {
   bool list = false;
 };
 
+struct ExploreOptions {
+  std::string out = "headway-explore";
+  std::optional<Seconds> duration;
+  std::string replay;
+};
+
 struct ReportOptions {
   std::string out;
   std::optional<std::string> baseline;
@@ -52,6 +58,7 @@ struct Options {
   RunOptions run;
   SessionSettings session;
   SelfcheckOptions selfcheck;
+  ExploreOptions explore;
   ReportOptions report;
   CompareOptions compare;
 };
@@ -78,6 +85,8 @@ Suite suite_of(const Options& options);
 std::filesystem::path platforms_folder(const Options& options, const Suite& suite);
 /// The session's settings, with the device chosen. Throws InputError.
 SessionSettings settings_of(const Options& options);
+/// The same with the injection and a holder of the driver, for a run that is all in this process.
+SessionSettings settings_for_run(const Options& options, const Suite& suite);
 
 inline constexpr const char* no_scenarios =
     "this Headway has no scenarios: it was built without the CUDA toolkit";

@@ -63,7 +63,8 @@ ExitStatus ctest_step(const Options& options) {
   const Result& result = steps.attempt(scenario);
   const Run& run = steps.run();
   say_to_ctest(fmt::format("{}: {}\n{}", scenario.name, terminal::verdict_line(result, run.options),
-                           terminal::explanation(result, rerun_command(own, run.options, scenario.name))));
+                           terminal::explanation(result, rerun_command(own, run.options, scenario.name)) +
+                               failure_files_text(result, to_path(own.out))));
   // ctest may stop here, without the cleanup.
   if (fails(result, run.options)) leave_reports(inputs, run, to_path(own.out));
   if (result.gpu_lost) return ExitStatus::gpu_lost;

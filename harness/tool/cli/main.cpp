@@ -33,27 +33,6 @@ void add_session_options(CommandLine& line, CLI::App& command) {
   line.add_inputs(command);
 }
 
-void add_seed(StressOptions& stress, CLI::App& command) {
-  command
-      .add_option("--seed", stress.seed,
-                  "The seed of the litmus stress and of injected jitter, below 2^32 (1)")
-      ->type_name("N")
-      ->envname("HEADWAY_SEED");
-}
-
-void add_stress_options(StressOptions& stress, CLI::App& command) {
-  const std::map<std::string, int> seconds_in{{"s", 1}, {"m", 60}, {"h", 3600}};
-  command
-      .add_option_function<int>(
-          "--soak", [&stress](int seconds) { stress.soak = std::chrono::seconds(seconds); },
-          "More time for each scenario that searches for rare outcomes: 90, 90s, 5m or 2h")
-      ->transform(CLI::AsNumberWithUnit(seconds_in).description(""))
-      ->check(CLI::Range(0, 10'000'000).description(""))
-      ->type_name("DURATION")
-      ->envname("HEADWAY_SOAK");
-  add_seed(stress, command);
-}
-
 void add_run_options(CommandLine& line, CLI::App& command) {
   CommandLine::add_path(command, "--out", "HEADWAY_OUT", "Where results.json goes (headway-results)",
                         [&line](const std::string& path) { line.options.out = path; })
@@ -63,7 +42,11 @@ void add_run_options(CommandLine& line, CLI::App& command) {
   CommandLine::add_seconds(command, "--timeout", line.options.session.timeouts.scenario,
                            "Replace each scenario's own hard timeout")
       ->envname("HEADWAY_TIMEOUT");
-  add_stress_options(line.options.run.stress, command);
+  CommandLine::add_duration(command, "--soak",
+                            "More time for each scenario that searches for rare outcomes: 90, 90s, 5m or 2h",
+                            0, [&line](std::chrono::seconds span) { line.options.run.stress.soak = span; })
+      ->envname("HEADWAY_SOAK");
+  line.add_seed(command);
   add_session_options(line, command);
 }
 
@@ -113,10 +96,7 @@ void add_run(CommandLine& line) {
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000));
   runner.add_flag("--resume", line.options.resume, "Go on with the run in the output folder");
-  runner
-      .add_option("--inject", line.options.inject,
-                  "Imitate another driver, such as batching or watchdog; Linux only")
-      ->type_name("NAME");
+  line.add_inject(runner);
   add_run_options(line, runner);
 }
 
@@ -136,7 +116,7 @@ void add_selfcheck(CommandLine& line) {
       ->type_name("FILE")
       ->excludes("GLOB", "--full", "--list");
   line.add_json(command);
-  add_seed(options.run.stress, command);
+  line.add_seed(command);
   add_session_options(line, command);
 }
 
@@ -188,6 +168,7 @@ ExitStatus dispatch(std::vector<std::string> arguments) {
   CommandLine line;
   add_queries(line);
   add_run(line);
+  add_explore_command(line);
   add_selfcheck(line);
   add_merge(line);
   add_record(line);

@@ -6,7 +6,9 @@
 #include "harness/model/shards.hpp"
 #include "harness/tool/cli/command_line.hpp"
 #include "harness/tool/compare/comparison.hpp"
+#include "harness/tool/report/markup.hpp"
 #include "harness/tool/report/report.hpp"
+#include "harness/tool/report/wording.hpp"
 
 namespace headway::cli {
 namespace {
@@ -94,20 +96,42 @@ void add_report_commands(CommandLine& line) {
   add_compare(line);
 }
 
+FailureFiles files_of_failure(const Result& result, const std::filesystem::path& folder) {
+  const std::string stem =
+      result.scenario.name + "-" + digest_of(result.generated_failure()->reproducer).substr(8);
+  return {folder / to_path(stem + ".cu"), folder / to_path(stem + ".json")};
+}
+
+std::string failure_files_text(const Result& result, const std::filesystem::path& folder) {
+  if (result.generated_failure() == nullptr) return {};
+  const FailureFiles files = files_of_failure(result, folder);
+  return "    program   " + log_text(to_text(files.reproducer)) + " (" +
+         size_of(*result.generated_failure()) + ")\n    replay    headway explore --replay " +
+         log_text(os::shell_word(to_text(files.replay))) + "\n";
+}
+
 void leave_reports(const Inputs& inputs, const Run& run, const std::filesystem::path& folder) {
-  const auto leave = [&](const char* name, const auto& write) {
+  const auto leave = [&](const std::filesystem::path& path, const auto& write) {
     try {
-      os::replace_file(folder / name, write());
+      os::replace_file(path, write());
     } catch (const InputError& error) {
       std::error_code already_told;
-      std::filesystem::remove(folder / name, already_told);
-      complain(std::string("no ") + name + ": " + error.what());
+      std::filesystem::remove(path, already_told);
+      complain("no " + to_text(path.filename()) + ": " + error.what());
     }
   };
-  leave("junit.xml", [&] { return junit_report({run}); });
-  leave("report.html", [&] {
+  leave(folder / "junit.xml", [&] { return junit_report({run}); });
+  leave(folder / "report.html", [&] {
     return html_report({{run}, std::nullopt, references_of(inputs.suite), inputs.platforms.files});
   });
+  for (const Result& result : run.results) {
+    const explore::Failure* failure = result.generated_failure();
+    // A resumed run's names come from its file, and this one becomes part of a path.
+    if (failure == nullptr || inputs.suite.catalog.find(result.scenario.name) == nullptr) continue;
+    const FailureFiles files = files_of_failure(result, folder);
+    leave(files.reproducer, [&] { return failure->reproducer; });
+    leave(files.replay, [&] { return explore::failure_document(*failure); });
+  }
 }
 
 }  // namespace headway::cli

@@ -6,8 +6,20 @@
 
 namespace headway::cli {
 
-/// Writes report.html and junit.xml. It complains of a failure and goes on, so that the exit status stays the
-/// run's. Call it as a run begins too: if the run is killed, no earlier run's report then speaks for it.
+/// Writes report.html, junit.xml and the files of each generated program that failed. It complains of a
+/// failure and goes on, so that the exit status stays the run's. Call it as a run begins too: if the run is
+/// killed, no earlier run's report then speaks for it.
 void leave_reports(const Inputs& inputs, const Run& run, const std::filesystem::path& folder);
+
+struct FailureFiles {
+  std::filesystem::path reproducer;
+  std::filesystem::path replay;
+};
+
+/// For a result in which a generated program failed. The names follow the contents, so that a later run in
+/// the same folder replaces no other failure.
+FailureFiles files_of_failure(const Result& result, const std::filesystem::path& folder);
+/// Lines that point to them; empty for any other result.
+std::string failure_files_text(const Result& result, const std::filesystem::path& folder);
 
 }  // namespace headway::cli

@@ -10,11 +10,6 @@
 namespace headway::cli {
 namespace {
 
-Injection injection_named(const std::string& name, const Suite& suite) {
-  if (is_glob(name)) throw InputError("--inject takes one name; `headway selfcheck --list` shows them");
-  return select_injections(injections_of(suite), {name}).front();
-}
-
 void run_what_is_owed(Session& session, const Inputs& inputs, const Options& options) {
   const Catalog& catalog = inputs.suite.catalog;
   const Run& run = session.run();
@@ -36,7 +31,8 @@ void run_what_is_owed(Session& session, const Inputs& inputs, const Options& opt
     say(fmt::format("{:6.2f} s  {}\n", since(start).count(), terminal::verdict_line(result, run.options)));
     if (fails(result, run.options)) leave_reports(inputs, run, to_path(options.out));  // in case of a kill
     if (terminal::needs_attention(result, run.options))
-      say(terminal::explanation(result, rerun_command(options, run.options, name)));
+      say(terminal::explanation(result, rerun_command(options, run.options, name)) +
+          failure_files_text(result, to_path(options.out)));
   }
 }
 
@@ -52,12 +48,8 @@ ExitStatus run(const Options& options) {
   inputs.platforms.refuse(inputs.platforms.problems);
   const std::vector<Scenario> plan = inputs.suite.catalog.select(options.globs);
 
-  SessionSettings settings = settings_of(options);
-  if (!options.inject.empty()) settings.injection = injection_named(options.inject, inputs.suite);
-  settings.holder = std::make_shared<AttachedHolder>(inputs.suite.probe, settings.device);
-
   const RunFolder folder(to_path(options.out));
-  Session session(inputs.suite, inputs.platforms, folder, settings);
+  Session session(inputs.suite, inputs.platforms, folder, settings_for_run(options, inputs.suite));
   if (options.resume) {
     session.resume(options.globs.empty() ? std::vector<Scenario>() : plan, options.run, options.shard);
     const bool work_remains = !session.run().complete || !options.globs.empty();

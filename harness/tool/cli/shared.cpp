@@ -22,6 +22,16 @@ SessionSettings settings_of(const Options& options) {
   return settings;
 }
 
+SessionSettings settings_for_run(const Options& options, const Suite& suite) {
+  SessionSettings settings = settings_of(options);
+  if (is_glob(options.inject))
+    throw InputError("--inject takes one name; `headway selfcheck --list` shows them");
+  if (!options.inject.empty())
+    settings.injection = select_injections(injections_of(suite), {options.inject}).front();
+  settings.holder = std::make_shared<AttachedHolder>(suite.probe, settings.device);
+  return settings;
+}
+
 Inputs::Inputs(const Options& options, Suite loaded, std::string_view only) : suite(std::move(loaded)) {
   if (suite.catalog.scenarios().empty()) throw InputError(no_scenarios);
   platforms = load_platforms(platforms_folder(options, suite), suite.catalog, suite.catalog.find(only));

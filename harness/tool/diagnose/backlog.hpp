@@ -3,6 +3,7 @@
 #include <map>
 #include <span>
 
+#include "harness/model/ordering.hpp"
 #include "harness/tool/diagnose/trace.hpp"
 
 namespace headway::diagnosis {
@@ -10,16 +11,15 @@ namespace headway::diagnosis {
 /// Something that a call put into a stream.
 struct Work {
   const Call* call = nullptr;
-  Work* previous = nullptr;    ///< In its stream.
-  Work* event = nullptr;       ///< The record that it waits for.
-  std::vector<Work*> implied;  ///< What the legacy stream's rules put ahead of it.
+  const Work* event = nullptr;       ///< The record that it waits for.
+  std::vector<const Work*> implied;  ///< What the legacy stream's rules put ahead of it.
   bool finished = false;
 };
 
 /// In the order of submission.
 using WorkList = std::vector<const Work*>;
 
-/// The work that is not known to have finished, and what waits for what.
+/// The work that is not known to have finished, and what the ordering model says that it waits for.
 ///
 /// Work is known to have finished only if a sync, a query or a blocking copy said so, of it or of something
 /// that waited for it. The GPU may well be further on.
@@ -36,18 +36,13 @@ class Backlog {
   [[nodiscard]] WorkList ahead_of(const Call& call) const;
 
  private:
-  /// The last piece of each line of work that a sync, a query or a new submission comes after.
-  [[nodiscard]] std::vector<Work*> frontier_of(const Call& call) const;
-  void submit(const Call& call);
+  void add(const Call& call, std::size_t overlapped);
+  /// Visits the unfinished work behind the edges, and goes on past each piece that `visit` takes.
+  template <class Visit>
+  void walk_back(std::span<const ordering::Edge> edges, const Call& call, const Visit& visit) const;
 
-  struct Context {
-    std::map<StreamId, Work*> last;
-    std::map<StreamId, Work*> last_since_legacy;  ///< Of the blocking streams.
-  };
-
-  std::vector<Work> work_;
-  std::map<std::uint32_t, Context> contexts_;
-  std::map<std::uint64_t, Work*> events_;
+  ordering::Order order_;
+  std::vector<Work> work_;  ///< By node. One that stands for a call's return has no call.
 };
 
 std::map<StreamId, WorkList> by_stream(const WorkList& work);

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "harness/model/operation.hpp"
+#include "harness/model/traced_call.hpp"
 #include "harness/tool/diagnose/finding.hpp"
 
 // What a program was seen to do. Times count from its start.
@@ -21,15 +21,6 @@ struct Frame {
 
 /// Innermost first, without the driver's own frames.
 using Stack = std::vector<Frame>;
-
-/// Created streams are numbered from 1 in their process; a per-thread stream has its thread's id.
-struct StreamId {
-  std::uint32_t context = 0;
-  StreamKind kind = StreamKind::none;
-  std::uint32_t number = 0;
-
-  friend auto operator<=>(const StreamId&, const StreamId&) = default;
-};
 
 struct Call {
   std::string name;

@@ -45,6 +45,7 @@ view::Data overview(const Report& report) {
   view::Data data = view::summary(report);
   data["comparisons"] = view::group(std::move(comparisons));
   data["litmus"] = view::litmus(report);
+  data["explorations"] = view::explorations(report);
   data["matrix"] = view::matrix(report);
   data["coverage"] = view::coverage(report);
   return data;

@@ -56,6 +56,7 @@ Data result_view(const Report& report, const Run& run, const Result& result) {
                  {"tabulated", tabulated},
                  {"output", trim(result.seen.output)},
                  {"driver_log", join(result.seen.driver_log, "\n")},
+                 {"reproducer", reproducer(result)},
                  {"timeline", timeline(result.seen.timeline)},
                  {"rerun", portable_rerun(result.scenario, run)}});
 }

@@ -61,6 +61,7 @@ Data attention_item(const Report& report, const Run& run, const Result& result) 
                  {"chip", chip(&result, run.options)},
                  {"expected", expected_text(result.scenario, result.expected)},
                  {"where", result.seen.where},
+                 {"reproducer", reproducer(result)},
                  {"explanation", lines}});
 }
 

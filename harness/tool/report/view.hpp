@@ -57,6 +57,9 @@ Data summary(const Report& report);
 /// Each scenario becomes text at once, since the data of thousands would be many times that size.
 Data areas(const Report& report, const std::function<std::string(const Data&)>& fill_scenario);
 Data litmus(const Report& report);
+Data explorations(const Report& report);
+/// False unless a generated program failed.
+Data reproducer(const Result& result);
 Data timeline(const std::vector<Span>& spans);
 Data matrix(const Report& report);
 Data coverage(const Report& report);

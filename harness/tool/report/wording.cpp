@@ -75,6 +75,19 @@ std::string injection_notice(const Run& run) {
       run.platform.get(injected_fact));
 }
 
+std::string exploration_totals(const explore::Exploration& explored) {
+  return fmt::format(
+      "{} made {} in {:.1f} s. They tested {}, in {} of {} combinations of earlier work, link and later "
+      "work.",
+      counted(explored.programs, "program"), counted(explored.calls, "call"), explored.seconds,
+      counted(explored.tested_edges(), "edge"), explored.power.size(), explore::all_cells().size());
+}
+
+std::string size_of(const explore::Failure& failure) {
+  const std::string calls = counted(explore::count_calls(failure.program), "call");
+  return failure.shrunk ? "shrunk to " + calls : calls + ", not shrunk";
+}
+
 std::string decision_reason(const Run& run) {
   std::map<Verdict, std::size_t> verdicts;
   std::size_t inconclusive = 0;

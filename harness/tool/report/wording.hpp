@@ -21,6 +21,11 @@ std::string measure_text(const Measure& measure);
 /// "1 guarantee", "2 guarantees"
 std::string counted(std::size_t count, std::string_view noun);
 
+/// "12 programs made 1500 calls in 0.1 s, and tested ..."
+std::string exploration_totals(const explore::Exploration& explored);
+/// "shrunk to 4 calls"
+std::string size_of(const explore::Failure& failure);
+
 /// The sentences that justify the run's decision.
 std::string decision_reason(const Run& run);
 

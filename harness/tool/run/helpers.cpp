@@ -75,10 +75,10 @@ std::vector<Injection> list_injections(const std::filesystem::path& injected_wor
 }
 
 Observation observe(const std::filesystem::path& worker, const Scenario& scenario, const Timeouts& timeouts,
-                    const Device& device, const StressOptions& stress) {
+                    const Device& device, const StressOptions& stress, const OnExplored& on_explored) {
   const Seconds timeout =
       timeouts.scenario.value_or(scenario.timeout) + (scenario.soaks ? stress.soak : Seconds::zero());
-  Transcript transcript;
+  Transcript transcript(on_explored);
   auto deadline = from_now(timeouts.startup);
   auto times_out = deadline;
   const auto listen = [&](std::string_view bytes) -> std::optional<Seconds> {

@@ -9,6 +9,7 @@
 #include "harness/model/injection.hpp"
 #include "harness/model/results.hpp"
 #include "harness/tool/run/device.hpp"
+#include "harness/tool/run/transcript.hpp"
 
 // Every call on a worker or the probe. All are supervised; `headway` itself never calls CUDA or NVML.
 namespace headway {
@@ -29,7 +30,7 @@ std::vector<Injection> list_injections(const std::filesystem::path& injected_wor
 
 /// Runs one scenario in a fresh process.
 Observation observe(const std::filesystem::path& worker, const Scenario& scenario, const Timeouts& timeouts,
-                    const Device& device, const StressOptions& stress);
+                    const Device& device, const StressOptions& stress, const OnExplored& on_explored = {});
 
 /// Throws InputError if a device was named, and there is none such.
 Machine examine_machine(const std::filesystem::path& probe, const Timeouts& timeouts,

@@ -190,9 +190,8 @@ Result Session::execute(const Scenario& scenario) {
 
   const NotedAttempt noted(folder_, {scenario.name, attempts_at(scenario.name) + 1});
   const os::LogTail kernel_log(settings_.kernel_log);
-  Observation seen = settings_.injection ? observe_under_injection(scenario)
-                                         : observe(suite_.workers.at(scenario.name), scenario,
-                                                   settings_.timeouts, settings_.device, run_.options.stress);
+  Observation seen =
+      settings_.injection ? observe_under_injection(scenario) : observe_worker(scenario, Variant::plain);
   if (may_trip || seen.outcome == Outcome::watchdog) gpu_->note_watchdog_trip();
   std::optional<Ailment> ailment;
   try {
@@ -218,6 +217,12 @@ Result Session::execute(const Scenario& scenario) {
   return result;
 }
 
+Observation Session::observe_worker(Scenario scenario, Variant variant) const {
+  scenario.environment.insert(settings_.environment.begin(), settings_.environment.end());
+  return observe(variant_of(suite_.workers.at(scenario.name), variant), scenario, settings_.timeouts,
+                 settings_.device, run_.options.stress, settings_.on_explored);
+}
+
 Observation Session::observe_under_injection(Scenario scenario) {
   const Injection& injection = *settings_.injection;
   if (injection.load != Load::none && !load_)
@@ -225,8 +230,7 @@ Observation Session::observe_under_injection(Scenario scenario) {
   // A variable that the scenario sets is its subject, so its own value stands.
   scenario.environment.insert(injection.environment.begin(), injection.environment.end());
   scenario.environment[injection_variable] = injection.name;
-  Observation seen = observe(variant_of(suite_.workers.at(scenario.name), injection.variant), scenario,
-                             settings_.timeouts, settings_.device, run_.options.stress);
+  Observation seen = observe_worker(scenario, injection.variant);
   if (const auto trouble = load_ ? load_->trouble() : std::nullopt; trouble && seen.outcome == Outcome::pass)
     return {.outcome = Outcome::inconclusive, .where = "the second process gave no load: " + *trouble};
   return seen;

@@ -28,6 +28,8 @@ struct SessionSettings {
   std::optional<Injection> injection;
   std::optional<Machine> examined;  ///< What the probe found a moment ago, so that it is not asked again.
   std::shared_ptr<DriverHolder> holder;  ///< May be null.
+  Environment environment;  ///< For every worker. Unlike a scenario's own, it stays out of the results.
+  OnExplored on_explored;
 };
 
 /// One process's part in a run: all of it under `headway run`, one step under ctest. Each change is on disk
@@ -63,6 +65,7 @@ class Session {
   void check_same_shard(const std::vector<Scenario>& also, std::optional<Shard> shard) const;
   void account_for_dead_attempt();
   Result execute(const Scenario& scenario);
+  [[nodiscard]] Observation observe_worker(Scenario scenario, Variant variant) const;
   Observation observe_under_injection(Scenario scenario);
   [[nodiscard]] std::optional<Ailment> ailment_after(const Scenario& scenario, const Observation& seen) const;
   [[nodiscard]] Result judged(const Scenario& scenario, Observation seen) const;

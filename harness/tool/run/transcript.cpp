@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
+#include "harness/base/support/json.hpp"
+
 namespace headway {
 
 void Transcript::feed(std::string_view bytes, Clock::time_point now) {
@@ -44,9 +48,26 @@ void Transcript::take(const event::Any& any, Clock::time_point now) {
       finding_ = *finding;
   } else if (const auto* measured = std::get_if<event::Measured>(&any)) {
     if (measures_.size() < most_measures) measures_[measured->name] = measured->measure;
+  } else if (const auto* explored = std::get_if<event::Explored>(&any)) {
+    take(*explored);
   } else if (std::holds_alternative<event::Finished>(any)) {
     finished_ = true;
   }
+}
+
+void Transcript::take(const event::Explored& explored) {
+  constexpr std::size_t longest_text = std::size_t{1} << 20U;
+  if (exploration_text_.size() < longest_text) exploration_text_ += explored.piece;
+  if (!explored.last) return;
+  try {
+    exploration_ = reading("what the worker explored", [&] {
+      return parse_json(std::exchange(exploration_text_, {})).get<explore::Exploration>();
+    });
+  } catch (const InputError& error) {
+    stray_.append(std::string(error.what()) + "\n");
+    return;
+  }
+  if (on_explored_) on_explored_(*exploration_);
 }
 
 Clock::time_point Transcript::deadline(Clock::time_point timeout) const {
@@ -96,7 +117,8 @@ Observation Transcript::conclude(const Execution& execution, Clock::time_point d
           .killed = !execution.exit,
           .timeline = finding.outcome == Outcome::pass
                           ? std::vector<Span>()
-                          : timeline_.spans(execution.exit ? last_heard_ : deadline)};
+                          : timeline_.spans(execution.exit ? last_heard_ : deadline),
+          .exploration = exploration_};
 }
 
 }  // namespace headway

@@ -12,9 +12,14 @@
 
 namespace headway {
 
+/// Hears of a scenario that explores, about once a second.
+using OnExplored = std::function<void(const explore::Exploration& so_far)>;
+
 /// Follows a worker's events in constant memory, and draws the outcome from them and from how it ended.
 class Transcript {
  public:
+  explicit Transcript(OnExplored on_explored = {}) : on_explored_(std::move(on_explored)) {}
+
   /// Takes the stream in pieces of any size. Lines that are not events count as output.
   void feed(std::string_view bytes, Clock::time_point now);
 
@@ -35,6 +40,7 @@ class Transcript {
   };
 
   void take(const event::Any& any, Clock::time_point now);
+  void take(const event::Explored& explored);
   [[nodiscard]] event::Finding finding_when_killed(const Execution& execution,
                                                    Clock::time_point deadline) const;
   [[nodiscard]] std::string position() const;
@@ -47,6 +53,9 @@ class Transcript {
   std::vector<Point> points_;  ///< The innermost is last.
   event::Finding finding_{Outcome::pass};
   std::map<std::string, Measure> measures_;
+  OnExplored on_explored_;
+  std::string exploration_text_;
+  std::optional<explore::Exploration> exploration_;
   Timeline timeline_;
   Clock::time_point last_heard_;
 };

@@ -15,7 +15,8 @@ Run try_injection(const Trials& trials, const SessionSettings& settings, bool fu
   Session session(trials.suite, trials.platforms, folder, settings);
   session.begin(plan, options);
   for (const Scenario& scenario : plan) {
-    if (session.run().stopped_after.empty()) session.attempt(scenario);
+    if (!session.run().stopped_after.empty()) break;
+    if (session.attempt(scenario).seen.outcome == Outcome::wrong && injection.conditional) break;
   }
   session.finish();
   return session.run();

@@ -42,6 +42,12 @@ void measure(std::string name, double value, std::string unit) {
   if (std::isfinite(value)) send(event::Measured{std::move(name), {value, std::move(unit)}});
 }
 
+void explored(const explore::Exploration& exploration) {
+  static std::mutex whole;
+  const std::scoped_lock lock(whole);
+  for (const event::Explored& piece : event::pieces_of(exploration)) send(piece);
+}
+
 void find(Outcome outcome, std::string where) { send(event::Finding{outcome, std::move(where)}); }
 
 void conclude(Outcome outcome, std::string where) {

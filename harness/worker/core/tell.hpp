@@ -11,6 +11,10 @@
 // How a running scenario tells its supervisor what happens. Any thread may call these.
 namespace headway {
 
+namespace explore {
+struct Exploration;
+}
+
 /// Names what comes next, in case the process dies or stalls there. A repeat costs next to nothing.
 void step(std::string_view what);
 
@@ -19,6 +23,9 @@ void saw_on_gpu(std::string what, bool running);
 
 /// Keeps a number with the result. A value that is not finite is dropped.
 void measure(std::string name, double value, std::string unit);
+
+/// Replaces what the result says of generated programs.
+void explored(const explore::Exploration& exploration);
 
 /// Reports an outcome and goes on. The first one counts.
 void find(Outcome outcome, std::string where);

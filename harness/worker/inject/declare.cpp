@@ -12,14 +12,14 @@ std::vector<Declared>& registry() {
 
 }  // namespace
 
-bool declare(InjectionKind kind, Variant variant, const char* name, const char* description,
-             Injection details, void (*install)()) {
+bool declare(InjectionKind kind, Variant variant, std::string name, std::string description,
+             Injection details, std::function<void()> install) {
   details.kind = kind;
   details.variant = variant;
-  details.name = name;
-  details.description = description;
+  details.name = std::move(name);
+  details.description = std::move(description);
   const auto rank = [](const Declared& one) { return std::tie(one.injection.kind, one.injection.name); };
-  Declared added{std::move(details), install};
+  Declared added{std::move(details), std::move(install)};
   const auto place = std::ranges::upper_bound(registry(), rank(added), {}, rank);
   registry().insert(place, std::move(added));
   return true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "harness/model/injection.hpp"
@@ -8,11 +9,11 @@ namespace headway::inject {
 
 struct Declared {
   Injection injection;
-  void (*install)();  ///< Runs ahead of the worker's main. Null where nothing is interposed.
+  std::function<void()> install;  ///< Runs ahead of the worker's main. Empty where nothing is interposed.
 };
 
-bool declare(InjectionKind kind, Variant variant, const char* name, const char* description,
-             Injection details, void (*install)());
+bool declare(InjectionKind kind, Variant variant, std::string name, std::string description,
+             Injection details, std::function<void()> install);
 
 const std::vector<Declared>& declared();
 

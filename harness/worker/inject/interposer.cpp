@@ -2,10 +2,10 @@
 
 #include "harness/worker/inject/interposer.hpp"
 
-#include <string_view>
+#include <map>
 #include <vector>
 
-#include "harness/base/os/os.hpp"
+#include "harness/worker/scenario/driver.hpp"
 
 namespace headway::inject {
 namespace {
@@ -17,6 +17,8 @@ thread_local bool in_handler = false;
 
 template <auto function>
 decltype(function) real = nullptr;
+template <auto function>
+std::string_view function_name;
 
 void find_stream(cudaStream_t& /*found*/, const auto& /*argument*/) {}
 void find_stream(cudaStream_t& found, cudaStream_t argument) {
@@ -25,6 +27,18 @@ void find_stream(cudaStream_t& found, cudaStream_t argument) {
 void find_stream(cudaStream_t& found, const cudaLaunchConfig_t* config) {
   find_stream(found, config->stream);
 }
+
+void note(Details& /*details*/, const auto& /*argument*/) {}
+void note(Details& details, cudaEvent_t event) { details.event = event; }
+void note(Details& details, cudaGraphExec_t graph) { details.graph = graph; }
+void note(Details& details, cudaMemcpyKind direction) { details.direction = direction; }
+void note(Details& details, cudaStream_t* made) { details.new_stream = made; }
+void note(Details& details, cudaEvent_t* made) { details.new_event = made; }
+void note(Details& details, cudaGraphExec_t* made) { details.new_graph = made; }
+void note(Details& details, unsigned flags) { details.flags = flags; }
+void note(Details& details, int priority) { details.priority = priority; }
+/// The largest will do for a copy in two dimensions.
+void note(Details& details, std::size_t bytes) { details.bytes = std::max(details.bytes, bytes); }
 
 /// Lives until the end of the call that takes it.
 struct MovedLaunch {
@@ -43,17 +57,22 @@ MovedLaunch moved_to(cudaStream_t stream, const cudaLaunchConfig_t* config) {
 enum class StreamZero : std::uint8_t { legacy, per_thread };
 
 /// The driver API numbers its errors as the runtime does.
-template <auto function, Act act, StreamZero zero = StreamZero::legacy, class Status, class... Parameters>
+template <auto function, Operation operation, StreamZero zero = StreamZero::legacy, class Status,
+          class... Parameters>
 Status interposer(Parameters... arguments) {
   if (in_handler || !may_interpose()) return real<function>(arguments...);
   cudaStream_t named = zero == StreamZero::legacy ? cudaStreamLegacy : cudaStreamPerThread;
   (find_stream(named, arguments), ...);
-  const Call call{act, named, [&]([[maybe_unused]] cudaStream_t stream) {
+  Details details{function_name<function>};
+  (note(details, arguments), ...);
+  const Call call{operation, named,
+                  [&]([[maybe_unused]] cudaStream_t stream) {
                     const auto& replaced = replacement<function>;
                     return static_cast<cudaError_t>(replaced
                                                         ? replaced(moved_to(stream, arguments)...)
                                                         : real<function>(moved_to(stream, arguments)...));
-                  }};
+                  },
+                  details};
 
   in_handler = true;
   const cudaError_t status = outermost(call);
@@ -61,24 +80,27 @@ Status interposer(Parameters... arguments) {
   return static_cast<Status>(status);
 }
 
-template <auto function, Act act>
-void* interposed_driver_function(void* symbol) {
+template <auto function, Operation operation>
+void* interposed_driver_function(void* symbol, std::string_view name) {
+  function_name<function> = name;
   real<function> = reinterpret_cast<decltype(function)>(symbol);
-  return reinterpret_cast<void*>(static_cast<decltype(function)>(interposer<function, act>));
+  return reinterpret_cast<void*>(static_cast<decltype(function)>(interposer<function, operation>));
 }
 
 }  // namespace
 
 void intercept(Handler handler) {
   outermost = [outer = std::move(handler), inner = std::move(outermost)](const Call& call) {
-    return outer({call.act, call.stream,
-                  [&](cudaStream_t stream) { return inner({call.act, stream, call.make_in}); }});
+    return outer(
+        {call.operation, call.stream,
+         [&](cudaStream_t stream) { return inner({call.operation, stream, call.make_in, call.details}); },
+         call.details});
   };
 }
 
-void intercept(Act act, Handler handler) {
-  intercept([act, handler = std::move(handler)](const Call& call) {
-    return call.act == act ? handler(call) : call.make();
+void intercept(Operation operation, Handler handler) {
+  intercept([operation, handler = std::move(handler)](const Call& call) {
+    return call.operation == operation ? handler(call) : call.make();
   });
 }
 
@@ -99,68 +121,94 @@ void finish_interposing() {
   extern "C" decltype(function) __real_##function;                                                  \
   template <>                                                                                       \
   constinit decltype(&function) real<function> = __real_##function;                                 \
+  template <>                                                                                       \
+  constinit std::string_view function_name<function> = #function;                                   \
   }                                                                                                 \
   extern "C" decltype(&function) resolve_##function() { return interposer<function, __VA_ARGS__>; } \
   extern "C" [[gnu::ifunc("resolve_" #function)]] decltype(function) __wrap_##function
 
-INTERPOSE(cudaLaunchKernel, Act::kernel);
-INTERPOSE(cudaLaunchKernelExC, Act::kernel);
-INTERPOSE(cudaGraphLaunch, Act::graph);
-INTERPOSE(cudaMemcpyAsync, Act::copy);
-INTERPOSE(cudaMemsetAsync, Act::copy);
-INTERPOSE(cudaLaunchHostFunc, Act::host_function);
-INTERPOSE(cudaStreamAddCallback, Act::host_function);
-INTERPOSE(cudaEventRecord, Act::record);
-INTERPOSE(cudaStreamWaitEvent, Act::event_wait);
-INTERPOSE(cudaMallocAsync, Act::allocation);
-INTERPOSE(cudaMallocFromPoolAsync, Act::allocation);
-INTERPOSE(cudaFreeAsync, Act::allocation);
-INTERPOSE(cudaStreamQuery, Act::stream_query);
-INTERPOSE(cudaEventQuery, Act::event_query);
-INTERPOSE(cudaStreamSynchronize, Act::stream_sync);
-INTERPOSE(cudaEventSynchronize, Act::event_sync);
-INTERPOSE(cudaDeviceSynchronize, Act::device_sync);
-INTERPOSE(cudaMemcpy, Act::blocking_copy);
-INTERPOSE(cudaMemset, Act::blocking_copy);
-INTERPOSE(cudaFree, Act::free);
-INTERPOSE(cudaFreeHost, Act::free);
-INTERPOSE(cudaDeviceGetAttribute, Act::other);
-INTERPOSE(cudaDeviceGetLimit, Act::other);
-INTERPOSE(cudaDeviceGetStreamPriorityRange, Act::other);
-INTERPOSE(cudaDeviceSetLimit, Act::other);
-INTERPOSE(cudaDriverGetVersion, Act::other);
-INTERPOSE(cudaEventCreateWithFlags, Act::other);
-INTERPOSE(cudaEventDestroy, Act::other);
-INTERPOSE(cudaEventElapsedTime, Act::other);
-INTERPOSE(cudaFuncGetAttributes, Act::other);
-INTERPOSE(cudaFuncSetAttribute, Act::other);
-INTERPOSE(cudaGetDeviceCount, Act::other);
-INTERPOSE(cudaGetLastError, Act::other);
-INTERPOSE(cudaGraphDestroy, Act::other);
-INTERPOSE(cudaGraphExecDestroy, Act::other);
-INTERPOSE(cudaGraphInstantiate, Act::other);
-INTERPOSE(cudaHostAlloc, Act::other);
-INTERPOSE(cudaMalloc, Act::other);
-INTERPOSE(cudaMemPoolCreate, Act::other);
-INTERPOSE(cudaOccupancyMaxActiveBlocksPerMultiprocessor, Act::other);
-INTERPOSE(cudaOccupancyMaxPotentialClusterSize, Act::other);
-INTERPOSE(cudaPeekAtLastError, Act::other);
-INTERPOSE(cudaSetDevice, Act::other);
-INTERPOSE(cudaSetDeviceFlags, Act::other);
-INTERPOSE(cudaStreamBeginCapture, Act::other);
-INTERPOSE(cudaStreamCreateWithFlags, Act::other);
-INTERPOSE(cudaStreamCreateWithPriority, Act::other);
-INTERPOSE(cudaStreamDestroy, Act::other);
-INTERPOSE(cudaStreamEndCapture, Act::other);
-INTERPOSE(cudaStreamIsCapturing, Act::other);
+INTERPOSE(cudaLaunchKernel, Operation::launch);
+INTERPOSE(cudaLaunchKernelExC, Operation::launch);
+INTERPOSE(cudaLaunchCooperativeKernel, Operation::launch);
+INTERPOSE(cudaGraphLaunch, Operation::graph_launch);
+INTERPOSE(cudaMemcpyAsync, Operation::copy);
+INTERPOSE(cudaMemcpy2DAsync, Operation::copy);
+INTERPOSE(cudaMemcpy3DAsync, Operation::copy);
+INTERPOSE(cudaMemsetAsync, Operation::fill);
+INTERPOSE(cudaMemset2DAsync, Operation::fill);
+INTERPOSE(cudaLaunchHostFunc, Operation::host_function);
+INTERPOSE(cudaStreamAddCallback, Operation::host_function);
+INTERPOSE(cudaEventRecord, Operation::record_event);
+INTERPOSE(cudaEventRecordWithFlags, Operation::record_event);
+INTERPOSE(cudaStreamWaitEvent, Operation::wait_event);
+INTERPOSE(cudaMallocAsync, Operation::stream_allocation);
+INTERPOSE(cudaMallocFromPoolAsync, Operation::stream_allocation);
+INTERPOSE(cudaFreeAsync, Operation::stream_allocation);
+INTERPOSE(cudaStreamQuery, Operation::stream_query);
+INTERPOSE(cudaEventQuery, Operation::event_query);
+INTERPOSE(cudaEventElapsedTime, Operation::event_query);
+INTERPOSE(cudaStreamSynchronize, Operation::stream_sync);
+INTERPOSE(cudaEventSynchronize, Operation::event_sync);
+INTERPOSE(cudaDeviceSynchronize, Operation::device_sync);
+INTERPOSE(cudaMemcpy, Operation::blocking_copy);
+INTERPOSE(cudaMemset, Operation::blocking_copy);
+INTERPOSE(cudaFree, Operation::free);
+INTERPOSE(cudaFreeHost, Operation::free_host);
+INTERPOSE(cudaDeviceSetLimit, Operation::set_limit);
+INTERPOSE(cudaStreamDestroy, Operation::stream_destroy);
+INTERPOSE(cudaDeviceGetAttribute, Operation::other);
+INTERPOSE(cudaDeviceGetDefaultMemPool, Operation::other);
+INTERPOSE(cudaDeviceGetLimit, Operation::other);
+INTERPOSE(cudaDeviceGetStreamPriorityRange, Operation::other);
+INTERPOSE(cudaDriverGetVersion, Operation::other);
+INTERPOSE(cudaEventCreate, Operation::other);
+INTERPOSE(cudaEventCreateWithFlags, Operation::other);
+INTERPOSE(cudaEventDestroy, Operation::other);
+INTERPOSE(cudaFuncGetAttributes, Operation::other);
+INTERPOSE(cudaFuncSetAttribute, Operation::other);
+INTERPOSE(cudaGetDeviceCount, Operation::other);
+INTERPOSE(cudaGetFuncBySymbol, Operation::other);
+INTERPOSE(cudaGetLastError, Operation::other);
+INTERPOSE(cudaGraphAddChildGraphNode, Operation::other);
+INTERPOSE(cudaGraphAddEmptyNode, Operation::other);
+INTERPOSE(cudaGraphAddHostNode, Operation::other);
+INTERPOSE(cudaGraphAddKernelNode, Operation::other);
+INTERPOSE(cudaGraphAddMemcpyNode1D, Operation::other);
+INTERPOSE(cudaGraphAddMemsetNode, Operation::other);
+INTERPOSE(cudaGraphCreate, Operation::other);
+INTERPOSE(cudaGraphDestroy, Operation::other);
+INTERPOSE(cudaGraphExecDestroy, Operation::other);
+INTERPOSE(cudaGraphExecKernelNodeSetParams, Operation::other);
+INTERPOSE(cudaGraphExecUpdate, Operation::other);
+INTERPOSE(cudaGraphInstantiate, Operation::other);
+INTERPOSE(cudaGraphNodeSetEnabled, Operation::other);
+INTERPOSE(cudaGraphUpload, Operation::other);
+INTERPOSE(cudaHostAlloc, Operation::other);
+INTERPOSE(cudaMalloc, Operation::other);
+INTERPOSE(cudaMemPoolCreate, Operation::other);
+INTERPOSE(cudaMemPoolDestroy, Operation::other);
+INTERPOSE(cudaMemPoolSetAttribute, Operation::other);
+INTERPOSE(cudaOccupancyMaxActiveBlocksPerMultiprocessor, Operation::other);
+INTERPOSE(cudaOccupancyMaxPotentialClusterSize, Operation::other);
+INTERPOSE(cudaPeekAtLastError, Operation::other);
+INTERPOSE(cudaSetDevice, Operation::other);
+INTERPOSE(cudaSetDeviceFlags, Operation::other);
+INTERPOSE(cudaStreamBeginCapture, Operation::other);
+INTERPOSE(cudaStreamCreate, Operation::other);
+INTERPOSE(cudaStreamCreateWithFlags, Operation::other);
+INTERPOSE(cudaStreamCreateWithPriority, Operation::other);
+INTERPOSE(cudaStreamEndCapture, Operation::other);
+INTERPOSE(cudaStreamIsCapturing, Operation::other);
 
-// What <<<>>> becomes in a file compiled with --default-stream per-thread.
+// What <<<>>> becomes, in a file compiled with --default-stream per-thread too.
 #if CUDART_VERSION >= 13000
 extern "C" cudaError_t __cudaLaunchKernel_ptsz(cudaKernel_t, dim3, dim3, void**, std::size_t, cudaStream_t);
-INTERPOSE(__cudaLaunchKernel_ptsz, Act::kernel, StreamZero::per_thread);
+extern "C" decltype(__cudaLaunchKernel_ptsz) __cudaLaunchKernel;
+INTERPOSE(__cudaLaunchKernel, Operation::launch);
+INTERPOSE(__cudaLaunchKernel_ptsz, Operation::launch, StreamZero::per_thread);
 #else
 extern "C" decltype(cudaLaunchKernel) cudaLaunchKernel_ptsz;
-INTERPOSE(cudaLaunchKernel_ptsz, Act::kernel, StreamZero::per_thread);
+INTERPOSE(cudaLaunchKernel_ptsz, Operation::launch, StreamZero::per_thread);
 #endif
 
 // NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
@@ -169,18 +217,37 @@ INTERPOSE(cudaLaunchKernel_ptsz, Act::kernel, StreamZero::per_thread);
 extern "C" decltype(os::driver_symbol) real_driver_symbol asm("__real_" HEADWAY_DRIVER_SYMBOL);
 extern "C" decltype(os::driver_symbol) interposed_driver_symbol asm("__wrap_" HEADWAY_DRIVER_SYMBOL);
 
+#define DRIVER_ROW(function, operation) \
+  {HEADWAY_SYMBOL(function), interposed_driver_function<function, Operation::operation>}
+
 void* interposed_driver_symbol(os::DriverLibrary library, const char* name) {
+  static const std::map<std::string_view, void* (*)(void*, std::string_view)> interposed{
+      DRIVER_ROW(cuLaunchKernel, launch),
+      DRIVER_ROW(cuGraphLaunch, graph_launch),
+      DRIVER_ROW(cuLaunchHostFunc, host_function),
+      DRIVER_ROW(cuMemcpyHtoDAsync, copy),
+      DRIVER_ROW(cuMemcpyDtoHAsync, copy),
+      DRIVER_ROW(cuMemcpyDtoDAsync, copy),
+      DRIVER_ROW(cuMemsetD32Async, fill),
+      DRIVER_ROW(cuStreamWriteValue32, value_write),
+      DRIVER_ROW(cuStreamWriteValue64, value_write),
+      DRIVER_ROW(cuStreamBatchMemOp, value_write),
+      DRIVER_ROW(cuStreamWaitValue32, value_wait),
+      DRIVER_ROW(cuEventRecord, record_event),
+      DRIVER_ROW(cuStreamWaitEvent, wait_event),
+      DRIVER_ROW(cuStreamQuery, stream_query),
+      DRIVER_ROW(cuEventQuery, event_query),
+      DRIVER_ROW(cuStreamSynchronize, stream_sync),
+      DRIVER_ROW(cuEventSynchronize, event_sync),
+      DRIVER_ROW(cuCtxSynchronize, device_sync),
+      DRIVER_ROW(cuEventCreate, other),
+      DRIVER_ROW(cuModuleGetLoadingMode, other),
+      DRIVER_ROW(cuStreamCreate, other),
+      DRIVER_ROW(cuStreamCreateWithPriority, other),
+  };
   void* symbol = real_driver_symbol(library, name);
-  const auto is = [&](std::string_view wanted) { return symbol != nullptr && name == wanted; };
-  if (is("cuStreamWaitValue32_v2"))
-    return interposed_driver_function<cuStreamWaitValue32, Act::value_wait>(symbol);
-  if (is("cuStreamWriteValue32_v2"))
-    return interposed_driver_function<cuStreamWriteValue32, Act::value_write>(symbol);
-  if (is("cuStreamWriteValue64_v2"))
-    return interposed_driver_function<cuStreamWriteValue64, Act::value_write>(symbol);
-  if (is("cuModuleGetLoadingMode"))
-    return interposed_driver_function<cuModuleGetLoadingMode, Act::other>(symbol);
-  return symbol;
+  const auto found = interposed.find(name);
+  return symbol == nullptr || found == interposed.end() ? symbol : found->second(symbol, found->first);
 }
 
 }  // namespace headway::inject

@@ -3,56 +3,49 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
-#include <cstdint>
 #include <functional>
+#include <string_view>
 #include <type_traits>
+
+#include "harness/model/calls.hpp"
 
 // The linker sends a scenario's CUDA calls here. A call made by a handler or a replacement goes straight to
 // the real runtime. Install both before the worker's main starts.
 namespace headway::inject {
 
-enum class Act : std::uint8_t {
-  // Those that put work into a stream.
-  kernel,
-  graph,
-  copy,
-  host_function,
-  record,
-  event_wait,
-  value_wait,
-  value_write,
-  allocation,
-  // Those that ask about work.
-  stream_query,
-  event_query,
-  // Those that wait for it.
-  stream_sync,
-  event_sync,
-  device_sync,
-  blocking_copy,
-  free,
-  // The rest.
-  other,
+/// A call's other arguments, as far as it has them.
+struct Details {
+  std::string_view name;
+  cudaEvent_t event = nullptr;
+  cudaGraphExec_t graph = nullptr;
+  std::size_t bytes = 0;  ///< Of a copy or a memset.
+  cudaMemcpyKind direction = cudaMemcpyDefault;
+  // Of a call that makes something, which these point to once it has returned.
+  const cudaStream_t* new_stream = nullptr;
+  const cudaEvent_t* new_event = nullptr;
+  const cudaGraphExec_t* new_graph = nullptr;
+  unsigned flags = 0;
+  int priority = 0;
 };
 
 struct Call {
-  Act act;
+  Operation operation;
   cudaStream_t stream;  ///< Never null: cudaStreamLegacy for a call that names none.
   std::function<cudaError_t(cudaStream_t)> make_in;
+  const Details& details;
 
   [[nodiscard]] cudaError_t make() const { return make_in(stream); }
-
-  [[nodiscard]] bool submits() const { return act < Act::stream_query; }
-  [[nodiscard]] bool asks() const { return !submits() && act < Act::stream_sync; }
-  [[nodiscard]] bool waits() const { return act >= Act::stream_sync && act < Act::other; }
 };
+
+/// Whether the host may stay in such a call until earlier work has ended.
+constexpr bool waits(Operation operation) { return flushes(operation) && !queries(operation); }
 
 using Handler = std::function<cudaError_t(const Call&)>;
 
 /// Hands every call to the handler, which sees it ahead of those added earlier.
 void intercept(Handler handler);
 /// The same, for calls of one sort.
-void intercept(Act act, Handler handler);
+void intercept(Operation operation, Handler handler);
 
 /// Assign to it where a handler needs the call's other arguments.
 template <auto function>

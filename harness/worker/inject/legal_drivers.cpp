@@ -21,26 +21,23 @@ using namespace std::chrono_literals;
 
 /// One guarantee for each way in which the scenario library waits or shows order.
 std::vector<std::string> each_technique() {
-  return {"event.wait_holds_later_work",
-          "event.record_leaves_out_later_work",
-          "handshake.same_stream",
-          "host_function.holds_later_work",
-          "progress.warp_waits_for_warp",
-          "submission.launch_then_poll",
-          "submission.stream_sync_until_release"};
+  return {
+      "event.wait_holds_later_work", "event.record_leaves_out_later_work",  "explore.*",
+      "handshake.same_stream",       "host_function.holds_later_work",      "progress.warp_waits_for_warp",
+      "submission.launch_then_poll", "submission.stream_sync_until_release"};
 }
 
 void batch_until_query(int queries_that_flush) {
   const auto lookup = [](const char* name) { return os::driver_symbol(os::DriverLibrary::cuda, name); };
   static Batch& batch = *new Batch(lookup, 4s);
-  static std::atomic<int> queries = 0;
+  static std::atomic<int> queries_in_a_row = 0;
   intercept([queries_that_flush](const Call& call) {
     batch.enter();
-    if (call.submits()) {
-      queries = 0;
+    if (flushes(call.operation)) {
+      if (!queries(call.operation) || ++queries_in_a_row >= queries_that_flush) batch.flush();
+    } else if (submits(call.operation)) {
+      queries_in_a_row = 0;
       batch.hold(call.stream);
-    } else if (call.waits() || (call.asks() && ++queries >= queries_that_flush)) {
-      batch.flush();
     }
     const cudaError_t status = call.make();
     batch.leave();
@@ -66,8 +63,7 @@ LEGAL_DRIVER(deep_batching, "As batching, and a single query does not flush: the
 }
 
 bool is_real_work(const Call& call) {
-  return (call.submits() || call.act == Act::blocking_copy) &&
-         capture_status(call.stream) == cudaStreamCaptureStatusNone;
+  return submits(call.operation) && capture_status(call.stream) == cudaStreamCaptureStatusNone;
 }
 
 cudaError_t launch_without_overlap(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
@@ -105,8 +101,9 @@ LEGAL_DRIVER(synchronous, "Each launch and copy returns only once its stream is 
              {.scenarios = each_technique(), .shows = {{"handshake.preloaded", Outcome::hang}}}) {
   intercept([](const Call& call) {
     const cudaError_t status = call.make();
-    const bool runs_on_gpu = call.act == Act::kernel || call.act == Act::graph || call.act == Act::copy ||
-                             call.act == Act::blocking_copy;
+    const bool runs_on_gpu = call.operation == Operation::launch ||
+                             call.operation == Operation::graph_launch || call.operation == Operation::copy ||
+                             call.operation == Operation::fill || call.operation == Operation::blocking_copy;
     return status == cudaSuccess && runs_on_gpu && is_real_work(call) ? cudaStreamSynchronize(call.stream)
                                                                       : status;
   });
@@ -125,7 +122,7 @@ LEGAL_DRIVER(jitter, "A submission takes up to half a millisecond, and some take
              {.scenarios = each_technique(), .least_conclusive = 0.8}) {
   stay_out_until(is_prepared);  // a slow control would lengthen the scenario's patience
   intercept([](const Call& call) {
-    if (call.submits()) {
+    if (submits(call.operation)) {
       thread_local std::mt19937 dice = dice_of_scenario();
       thread_local int submissions = 0;
       // Most scenarios submit only a dozen times, and a few would take minutes at that rate of stalls.
@@ -144,13 +141,13 @@ class Watchdog {
   cudaError_t operator()(const Call& call) {
     if (tripped_) return cudaErrorLaunchTimeout;
     std::optional<Alarm> alarm;
-    if (call.waits()) alarm.emplace(limit, [this] { trip(); });
+    if (waits(call.operation)) alarm.emplace(limit, [this] { trip(); });
     const cudaError_t status = call.make();
     alarm.reset();
 
-    if (call.asks() && status == cudaErrorNotReady) {
+    if (queries(call.operation) && status == cudaErrorNotReady) {
       if (since(progress_) > limit) trip();
-    } else if (call.act != Act::other) {
+    } else if (call.operation != Operation::other) {
       progress_ = Clock::now();
     }
     if (!tripped_) return status;

@@ -29,7 +29,8 @@ cudaError_t must(cudaError_t status) {
 
 void delay(cudaStream_t stream, Seconds span) {
   static kernels::Word* done = new_mapped_word();
-  kernels::Deadline bound = fresh_deadline();
+  // A delay ends with its span, and there may be too many for each to have a deadline.
+  static kernels::Deadline bound = separate_deadline(std::chrono::hours(24));
   kernels::Nanoseconds length = nanoseconds(span);
   std::array<void*, 3> arguments{&bound, &length, static_cast<void*>(&done)};
   must(cudaLaunchKernel(kernels::work_for.entry, 1, 1, arguments.data(), 0, stream));
@@ -50,10 +51,12 @@ cudaError_t jump_ahead(const Call& call) {
   return cudaSuccess;
 }
 
-cudaError_t fall_behind(const Call& call) {
+cudaError_t fall_behind(const Call& call) { return fall_behind_by(patience() / 2, call); }
+
+cudaError_t fall_behind_by(Seconds span, const Call& call) {
   const SideStream side;
   put_behind(call.stream, side);
-  delay(side, patience() / 2);
+  delay(side, span);
   return must(call.make_in(side));
 }
 

@@ -35,6 +35,7 @@ cudaError_t jump_ahead(const Call& call);
 
 /// The work runs late, and neither later work nor a query of its stream waits for it.
 cudaError_t fall_behind(const Call& call);
+cudaError_t fall_behind_by(Seconds span, const Call& call);
 
 /// The call reports success, and does nothing.
 cudaError_t pretend(const Call& call);

@@ -15,6 +15,8 @@ Function* driver_function(const char* name) {
 }  // namespace headway
 
 #define HEADWAY_QUOTE(name) #name
+/// The versioned symbol that cuda.h maps a function to.
+#define HEADWAY_SYMBOL(function) HEADWAY_QUOTE(function)
 
 /// Calls the driver API without linking to it, so that a worker starts on a machine with no driver. The name
 /// is expanded first, since cuda.h maps many to a versioned symbol.

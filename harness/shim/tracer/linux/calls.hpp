@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "harness/model/operation.hpp"
+#include "harness/model/traced_call.hpp"
 
 // What the arguments of each CUDA call mean.
 namespace headway::tracer {

@@ -77,7 +77,7 @@ void watch_host_function(const Arguments& arguments) {
 
 void enter_batch(Batch& batch, const ThreadState& thread) {
   batch.enter();
-  if (awaits(thread.call.operation) || thread.call.operation == Operation::teardown) {
+  if (flushes(thread.call.operation)) {
     batch.flush();
   } else if (submits(thread.call.operation)) {
     batch.hold(*thread.arguments.stream);

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "harness/model/operation.hpp"
+#include "harness/model/traced_call.hpp"
 
 namespace headway::tracer {
 

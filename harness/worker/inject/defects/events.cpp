@@ -13,7 +13,7 @@ namespace {
 
 DEFECT(dropped_event_wait, "A wait for an event holds nothing back.",
        {.clauses = {"EVENT-2"}, .scenarios = {"event.wait_holds_later_work"}}) {
-  intercept(Act::event_wait, pretend);
+  intercept(Operation::wait_event, pretend);
 }
 
 DEFECT(wait_binds_late, "A wait takes the record that is the event's latest at the stream's next launch.",
@@ -24,7 +24,7 @@ DEFECT(wait_binds_late, "A wait takes the record that is the event's latest at t
     return cudaSuccess;
   };
   replacement<cudaEventDestroy> = [](cudaEvent_t /*kept_for_its_waits*/) { return cudaSuccess; };
-  intercept(Act::kernel, [](const Call& call) {
+  intercept(Operation::launch, [](const Call& call) {
     while (const auto wait = unbound.extract(call.stream))
       must(cudaStreamWaitEvent(call.stream, wait.mapped()));
     return call.make();
@@ -37,7 +37,7 @@ DEFECT(record_takes_later_work, "An event also captures kernels launched after i
   replacement<cudaEventRecord> = [](cudaEvent_t event, cudaStream_t stream) {
     return cudaEventRecord(latest[stream] = event, stream);
   };
-  intercept(Act::kernel, [](const Call& call) {
+  intercept(Operation::launch, [](const Call& call) {
     const cudaError_t status = call.make();
     if (latest.contains(call.stream)) must(cudaEventRecord(latest[call.stream], call.stream));
     return status;
@@ -46,17 +46,17 @@ DEFECT(record_takes_later_work, "An event also captures kernels launched after i
 
 DEFECT(record_captures_nothing, "An event does not wait for the work ahead of its record.",
        {.clauses = {"EVENT-1"}, .scenarios = {"event.query_until_done", "event.elapsed_time_covers_work"}}) {
-  intercept(Act::record, jump_ahead);
+  intercept(Operation::record_event, jump_ahead);
 }
 
 DEFECT(early_event_sync, "An event sync returns at once.",
        {.clauses = {"EVENT-1"}, .scenarios = {"submission.event_sync_until_release"}}) {
-  intercept(Act::event_sync, pretend);
+  intercept(Operation::event_sync, pretend);
 }
 
 DEFECT(event_query_lies, "A pending event is reported complete.",
        {.clauses = {"EVENT-5"}, .scenarios = {"event.query_until_done"}}) {
-  intercept(Act::event_query, swallowing(cudaErrorNotReady));
+  intercept(Operation::event_query, swallowing(cudaErrorNotReady));
 }
 
 DEFECT(unrecorded_event_is_pending, "An event is not ready until it has been recorded.",
@@ -73,13 +73,15 @@ DEFECT(unrecorded_event_is_pending, "An event is not ready until it has been rec
 
 DEFECT(pending_event_has_a_time, "cudaEventElapsedTime succeeds for an event that is pending.",
        {.clauses = {"EVENT-6"}, .scenarios = {"event.elapsed_time_errors"}}) {
-  intercept(Act::other, swallowing(cudaErrorNotReady));
+  intercept([](const Call& call) {
+    return call.details.name == "cudaEventElapsedTime" ? swallowing(cudaErrorNotReady)(call) : call.make();
+  });
 }
 
 DEFECT(dropped_value_wait, "A wait for a value holds nothing back.",
        {.clauses = {"MEMOP-1"},
         .scenarios = {"memory_operation.wait_conditions", "memory_operation.wait_nor"}}) {
-  intercept(Act::value_wait, pretend);
+  intercept(Operation::value_wait, pretend);
 }
 
 DEFECT(value_wait_misses_write, "A wait for a value does not see another stream's write before the deadline.",
@@ -96,11 +98,11 @@ DEFECT(value_wait_misses_write, "A wait for a value does not see another stream'
 
 DEFECT(value_write_overtakes, "A stream writes a value before its earlier kernel has written anything.",
        {.clauses = {"MEMOP-2"}, .scenarios = {"memory_operation.write_publishes_work"}}) {
-  intercept(Act::kernel, [](const Call& call) {
+  intercept(Operation::launch, [](const Call& call) {
     delay(call.stream, Seconds(0.005));
     return call.make();
   });
-  intercept(Act::value_write, jump_ahead);
+  intercept(Operation::value_write, jump_ahead);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ DEFECT(lost_graph_edges, "A graph loses its edges when it is instantiated.",
 
 DEFECT(graph_overtakes, "A graph does not wait for earlier work in its stream.",
        {.clauses = {"GRAPH-2"}, .scenarios = {"graph.launch_follows_stream"}}) {
-  intercept(Act::graph, jump_ahead);
+  intercept(Operation::graph_launch, jump_ahead);
 }
 
 DEFECT(graph_launches_overlap, "A graph's second launch does not wait for its first.",
@@ -48,7 +48,7 @@ DEFECT(graph_launches_overlap, "A graph's second launch does not wait for its fi
 
 DEFECT(capture_also_runs, "A captured kernel is run as well as recorded.",
        {.clauses = {"GRAPH-3"}, .scenarios = {"capture.records_without_running"}}) {
-  intercept(Act::kernel, [](const Call& call) {
+  intercept(Operation::launch, [](const Call& call) {
     if (capture_status(call.stream) == cudaStreamCaptureStatusActive) must(call.make_in(SideStream()));
     return call.make();
   });
@@ -61,7 +61,7 @@ DEFECT(unjoined_capture_succeeds, "A capture ends without an error though a stre
 
 DEFECT(sync_in_capture_succeeds, "A capturing stream can be synced.",
        {.clauses = {"GRAPH-5"}, .scenarios = {"capture.no_sync_or_merge"}}) {
-  intercept(Act::stream_sync, swallowing(cudaErrorStreamCaptureUnsupported));
+  intercept(Operation::stream_sync, swallowing(cudaErrorStreamCaptureUnsupported));
 }
 
 DEFECT(legacy_use_in_capture_succeeds, "The legacy stream reports no error while a blocking stream captures.",
@@ -71,7 +71,7 @@ DEFECT(legacy_use_in_capture_succeeds, "The legacy stream reports no error while
 
 DEFECT(spoiled_capture_takes_work, "A capture that has been invalidated still accepts launches.",
        {.clauses = {"GRAPH-7"}, .scenarios = {"capture.stays_invalid_until_ended"}}) {
-  intercept(Act::kernel, swallowing(cudaErrorStreamCaptureInvalidated));
+  intercept(Operation::launch, swallowing(cudaErrorStreamCaptureInvalidated));
 }
 
 DEFECT(capture_mode_ignored, "Every capture is relaxed.",

@@ -14,19 +14,19 @@ namespace {
 
 DEFECT(early_host_function, "A host function does not wait for earlier work in its stream.",
        {.clauses = {"HOSTFN-1"}, .scenarios = {"host_function.waits_for_earlier_work"}}) {
-  intercept(Act::host_function, jump_ahead);
+  intercept(Operation::host_function, jump_ahead);
 }
 
 DEFECT(late_host_function, "Neither later work nor a sync waits for the first host function.",
        {.clauses = {"HOSTFN-1"},
         .scenarios = {"host_function.holds_later_work", "host_function.ordered_by_event",
                       "host_function.lock_released_before_sync"}}) {
-  intercept(Act::host_function, only_first(1, fall_behind));
+  intercept(Operation::host_function, only_first(1, fall_behind));
 }
 
 DEFECT(callback_runs_twice, "A stream callback is called twice.",
        {.clauses = {"HOSTFN-5"}, .scenarios = {"host_function.callback_runs_once"}}) {
-  intercept(Act::host_function, only_first(1, [](const Call& call) {
+  intercept(Operation::host_function, only_first(1, [](const Call& call) {
               must(call.make());
               return call.make();
             }));
@@ -41,7 +41,7 @@ DEFECT(host_function_survives_fault, "A queued host function is called after a d
 
 DEFECT(swallowed_last_error, "A refused launch does not become the last error.",
        {.clauses = {"ERR-2"}, .scenarios = {"error.last_error_per_thread"}}) {
-  intercept(Act::kernel, [](const Call& call) {
+  intercept(Operation::launch, [](const Call& call) {
     const cudaError_t status = call.make();
     cudaGetLastError();
     return status;
@@ -65,13 +65,13 @@ DEFECT(lost_device_output, "What a kernel prints never appears.",
        {.clauses = {"PRINTF-1"}, .scenarios = {"printf.flushed_by_waits"}}) {
   static int output = -1;
   intercept([](const Call& call) {
-    if (call.act == Act::kernel && output < 0) {
+    if (call.operation == Operation::launch && output < 0) {
       output = dup(STDOUT_FILENO);
       static const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
       dup2(nowhere, STDOUT_FILENO);
     }
     const cudaError_t status = call.make();
-    if (call.waits() && output >= 0) {
+    if (waits(call.operation) && output >= 0) {
       std::fflush(stdout);
       dup2(output, STDOUT_FILENO);
       close(std::exchange(output, -1));
@@ -82,7 +82,7 @@ DEFECT(lost_device_output, "What a kernel prints never appears.",
 
 DEFECT(printf_buffer_resizes, "The printf buffer can be resized after a kernel has printed.",
        {.clauses = {"PRINTF-2"}, .scenarios = {"printf.buffer_rules"}}) {
-  intercept(Act::other, swallowing(cudaErrorInvalidValue));
+  intercept(Operation::set_limit, swallowing(cudaErrorInvalidValue));
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ DEFECT(late_allocation, "Stream-ordered memory is scrubbed only after the first 
     if (status == cudaSuccess) unscrubbed = *memory;
     return status;
   };
-  intercept(Act::kernel, [](const Call& call) {
+  intercept(Operation::launch, [](const Call& call) {
     const cudaError_t status = call.make();
     if (void* memory = std::exchange(unscrubbed, nullptr))
       must(cudaMemsetAsync(memory, scribble, sizeof(unsigned), call.stream));

@@ -1,7 +1,7 @@
-# cmake -DFOLDER=<templates> -DOUTPUT=<source file> -P embed_templates.cmake
-# Defines what templates.hpp declares: report.css becomes report_css.
+# cmake -DFOLDER=<templates> -DOUTPUT=<source file> -P EmbedTemplates.cmake
+# Defines what templates.hpp, beside the folder, declares: report.css becomes report_css.
 
-set(source "#include \"harness/tool/report/templates.hpp\"\n\nnamespace headway::templates {\n")
+set(source "#include \"${FOLDER}.hpp\"\n\nnamespace headway::templates {\n")
 file(GLOB names RELATIVE "${FOLDER}" "${FOLDER}/[a-z]*")
 foreach(name IN LISTS names)
   file(READ "${FOLDER}/${name}" text)

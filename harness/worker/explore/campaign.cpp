@@ -1,0 +1,240 @@
+#include "harness/worker/explore/campaign.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <variant>
+
+#include "harness/base/os/os.hpp"
+#include "harness/model/scenario.hpp"
+#include "harness/worker/explore/executor.hpp"
+#include "harness/worker/explore/reproducer.hpp"
+#include "harness/worker/explore/shrinker.hpp"
+#include "harness/worker/explore/witness.hpp"
+#include "harness/worker/scenario/progress.hpp"
+
+namespace headway::explore {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Seconds time_to_shrink = 8s;
+
+struct Prepared {
+  explicit Prepared(Program program) : plan(std::move(program)) {}
+
+  Plan plan;
+  Script script{plan};
+};
+
+struct Found {
+  Program program;
+  std::variant<Violation, CallFailed> fault;
+};
+
+/// Runs programs one after another, beside the other lanes.
+struct Lane {
+  Executor executor;
+  std::function<Program(const PowerCount&)> next_program;
+  PowerCount tested;
+  std::atomic<std::uint64_t> programs = 0;
+  std::atomic<std::uint64_t> calls = 0;
+  std::optional<Found> found;
+
+  Lane(const Features& features, const kernels::Deadline& deadline, Executor::OnHang on_hang)
+      : executor(features, deadline, std::move(on_hang)) {}
+
+  void run(const std::function<bool()>& go_on) {
+    auto current = std::make_unique<Prepared>(next_program(tested));
+    try {
+      do {
+        executor.submit(current->plan, current->script);
+        // The GPU is still busy with the last episodes.
+        auto next = std::make_unique<Prepared>(next_program(tested));
+        if (const auto seen = executor.finish()) judge(current->plan, *seen);
+        current = std::move(next);
+      } while (!found && go_on());
+    } catch (const CallFailed& failed) {
+      found = {current->plan.program, failed};
+    }
+  }
+
+  void judge(const Plan& plan, const Sightings& seen) {
+    ++programs;
+    calls += count_calls(plan.program);
+    if (const auto violation = first_violation(plan, seen)) {
+      found = {plan.program, *violation};
+    } else {
+      tested.add(plan, seen);
+    }
+  }
+};
+
+Failure failure_of(const Shrunk& shrunk) {
+  const Plan plan(shrunk.program);
+  const Witness witness = witness_of(plan, shrunk.violation);
+  Failure failure{witness.clause, witness.summary, shrunk.program, shrunk.repeated};
+  failure.reproducer = write_reproducer(failure, shrunk.violation, shrunk.rare ? 60s : 3s);
+  return failure;
+}
+
+Failure unshrunk_failure(std::string clause, std::string summary, const Program& program) {
+  Failure failure{std::move(clause), std::move(summary), program};
+  failure.reproducer = write_reproducer(failure, std::nullopt, 10s);
+  return failure;
+}
+
+class Campaign {
+ public:
+  explicit Campaign(const Mix& mix) {
+    const Features features = features_of_this_gpu();
+    const auto replay = os::environment_variable(replay_variable).value_or("");
+    const auto seed =
+        static_cast<unsigned>(std::stoul(os::environment_variable(seed_variable).value_or("1")));
+    const kernels::Deadline bound = separate_deadline(duration_ + time_to_shrink + 1min);
+    for (unsigned index = 0; index < (replay.empty() ? mix.lanes : 1); ++index) {
+      Lane& lane =
+          lanes_.emplace_back(features, bound, [this](const Program& program) { report_hang(program); });
+      if (replay.empty()) {
+        lane.next_program = std::bind_front(&Generator::next, Generator(mix, features, (seed * 16) + index));
+      } else {
+        lane.next_program = [program = program_to_replay(replay, features)](const PowerCount&) {
+          return program;
+        };
+      }
+    }
+    needs_power_ = replay.empty();
+  }
+
+  void run() {
+    run_lanes();
+    Exploration result = counts();
+    for (const Lane& lane : lanes_) result += {.power = lane.tested.power()};
+    measure("calls_per_second", static_cast<double>(result.calls) / result.seconds, "per second");
+    measure("tested_edges_per_second", static_cast<double>(result.tested_edges()) / result.seconds,
+            "per second");
+    explored(result);
+    for (Lane& lane : lanes_) {
+      if (lane.found) report(std::move(result), *lane.found, lane.executor);
+    }
+    assume(!needs_power_ || !result.power.empty(), "no work was ever seen pending behind a hold");
+  }
+
+ private:
+  static Program program_to_replay(const std::string& path, const Features& features) {
+    Program program = load_failing_program(to_path(path));
+    std::vector<Form> forms = program.events;
+    for (const Step& step : program.steps) forms.push_back(step.form);
+    for (const Form form : forms) {
+      const Feature feature = traits_of(form).feature;
+      if (feature != Feature::always && !features.contains(feature))
+        conclude(Outcome::skip, fmt::format("needs {}", name_of(feature)));
+    }
+    return program;
+  }
+
+  [[nodiscard]] Exploration counts() const {
+    Exploration all{.seconds = to_milliseconds_precision(since(start_) + 1ms)};
+    for (const Lane& lane : lanes_) all += {lane.programs, lane.calls};
+    return all;
+  }
+
+  void run_lanes() {
+    step("generated programs");
+    start_ = Clock::now();
+    std::atomic<bool> over = false;
+    const auto run_lane = [&](Lane& lane) {
+      auto next_news = from_now(1s);
+      lane.run([&] {
+        if (&lane == &lanes_.front() && Clock::now() >= next_news) {
+          explored(counts());
+          next_news = from_now(1s);
+        }
+        return !over && since(start_) < duration_;
+      });
+      over = true;
+    };
+    std::vector<std::future<void>> others;
+    for (std::size_t index = 1; index < lanes_.size(); ++index) {
+      others.push_back(on_another_thread([&, index] {
+        check(cudaSetDevice(0), "cudaSetDevice");
+        run_lane(lanes_[index]);
+      }));
+    }
+    run_lane(lanes_.front());
+    for (auto& other : others) other.get();
+    // The main thread does the shrinking, and the failure may depend on not being there.
+    for (Lane& lane : lanes_) {
+      if (!lane.found || &lane == &lanes_.front()) continue;
+      for (Step& one : lane.found->program.steps) one.thread = std::max<std::uint8_t>(one.thread, 1);
+    }
+  }
+
+  [[noreturn]] void report(Exploration result, const Found& found, Executor& executor) {
+    if (const auto* failed = std::get_if<CallFailed>(&found.fault)) {
+      const std::string call = fmt::format("{} (step {})", name_of(failed->form), failed->step);
+      // These two say nothing of the program.
+      if (failed->status == cudaErrorMemoryAllocation || failed->status == cudaErrorLaunchTimeout)
+        check(failed->status, call);
+      result.failure =
+          unshrunk_failure("", call + " returned " + cudaGetErrorName(failed->status), found.program);
+    } else {
+      // It is sent ahead, in case this driver does not let the shrinking end.
+      const Violation& violation = std::get<Violation>(found.fault);
+      result.failure = failure_of({found.program, violation});
+      explored(result);
+      violated_ = where_of(*result.failure);
+      result.failure = failure_of(shrink_on(executor, found.program, violation));
+    }
+    explored(result);
+    conclude(Outcome::wrong, where_of(*result.failure));
+  }
+
+  static std::string where_of(const Failure& failure) {
+    return failure.clause.empty() ? failure.summary : failure.clause + ": " + failure.summary;
+  }
+
+  static Shrunk shrink_on(Executor& executor, const Program& program, const Violation& violation) try {
+    step("shrinking a program that failed");
+    const auto attempt = [&](const Plan& plan) {
+      const Script script(plan);
+      executor.submit(plan, script);
+      const auto seen = executor.finish();
+      return seen ? first_violation(plan, *seen) : std::nullopt;
+    };
+    return shrink(program, violation, attempt, time_to_shrink);
+  } catch (const CallFailed&) {
+    return {program, violation};
+  }
+
+  /// The lane's own thread is stuck in CUDA, so only a kill can end this.
+  void report_hang(const Program& program) {
+    if (violated_.empty()) {
+      Exploration result = counts();
+      result.failure = unshrunk_failure("FP-4", "the program never ended", program);
+      explored(result);
+    } else {
+      find(Outcome::wrong, violated_);
+    }
+    static const PointUnderTest point("a generated program", 0s, Rescue::impossible);
+  }
+
+  static Seconds duration() {
+    const auto variable = [](const char* name, const char* otherwise) {
+      return Seconds(std::stod(os::environment_variable(name).value_or(otherwise)));
+    };
+    return variable(seconds_variable, "1.6") + variable(soak_variable, "0");
+  }
+
+  Seconds duration_ = duration();
+  Clock::time_point start_ = Clock::now();
+  bool needs_power_ = true;
+  std::string violated_;
+  std::deque<Lane> lanes_;
+};
+
+}  // namespace
+
+void run_campaign(const Mix& mix) { Campaign(mix).run(); }
+
+}  // namespace headway::explore

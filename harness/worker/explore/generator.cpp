@@ -1,0 +1,414 @@
+#include "harness/worker/explore/generator.hpp"
+
+#include <utility>
+
+#include "harness/worker/explore/step_order.hpp"
+
+namespace headway::explore {
+
+using ordering::Rule;
+
+/// One program while it is being made.
+class Generator::Draft {
+ public:
+  Draft(Generator& generator, const PowerCount& tested) : from_(generator), tested_(tested) {}
+
+  Program write() && {
+    choose_streams_and_events();
+    program_.steps.reserve(mix_.steps + 32);
+    const std::size_t length =
+        mix_.steps + (program_.streams.size() > mix_.most_streams ? 2 * program_.streams.size() : 0);
+    while (program_.steps.size() < length && has_room()) episode();
+    return std::move(program_);
+  }
+
+ private:
+  bool chance(unsigned in_a_thousand) { return in_a_thousand != 0 && dice_.below(1000) < in_a_thousand; }
+  std::uint8_t any_of(const Forms& forms) { return static_cast<std::uint8_t>(dice_.below(forms.size())); }
+
+  /// For the most that one aim or link can add.
+  [[nodiscard]] bool has_room() const {
+    return pieces_ + (3 * most_nodes) < most_pieces &&
+           program_.steps.size() + (8 * most_streams) < most_steps;
+  }
+
+  /// The first form of the list must suit.
+  template <class Suits>
+  Form pick(const Forms& forms, const Suits& suits) {
+    for (int tries = 0; tries < 64; ++tries) {
+      const Form form = dice_.pick(forms);
+      if (suits(traits_of(form)) && (!traits_of(form).slow || dice_.one_in(16))) return form;
+    }
+    return *std::ranges::find_if(forms, [&](Form form) { return suits(traits_of(form)); });
+  }
+
+  Form pick(const Forms& forms) {
+    return pick(forms, [](const Traits& /*any*/) { return true; });
+  }
+
+  const Forms& forms_of(Operation operation) {
+    return from_.by_operation_[static_cast<std::size_t>(operation)];
+  }
+  const Forms& forms_of(Family family) { return from_.work_[static_cast<std::size_t>(family)]; }
+  [[nodiscard]] StreamKind kind_of(std::size_t stream) const {
+    return traits_of(program_.streams[stream]).stream_kind;
+  }
+
+  void choose_streams_and_events() {
+    const std::size_t count = chance(mix_.many_streams)
+                                  ? 20 + dice_.below(36)
+                                  : mix_.most_streams - dice_.below((mix_.most_streams / 2) + 1);
+    // The legacy stream ties all blocking ones together, which leaves events little to do.
+    const bool with_legacy = dice_.one_in(3);
+    while (program_.streams.size() < count) {
+      program_.streams.push_back(pick(from_.streams_, [&](const Traits& traits) {
+        return with_legacy || traits.stream_kind != StreamKind::legacy;
+      }));
+    }
+    for (std::size_t left = 1 + dice_.below(8); left > 0; --left)
+      program_.events.push_back(pick(from_.events_));
+    recorded_.resize(program_.events.size(), ordering::no_node);
+  }
+
+  /// Adds one to the program if need be.
+  std::uint8_t stream_of_kind(StreamKind kind, std::optional<std::uint8_t> other_than = {}) {
+    const std::size_t count = program_.streams.size();
+    for (std::size_t first = dice_.below(count), tried = 0; tried < count; ++tried) {
+      const auto stream = static_cast<std::uint8_t>((first + tried) % count);
+      if (kind_of(stream) == kind && stream != other_than) return stream;
+    }
+    program_.streams.push_back(
+        pick(from_.streams_, [&](const Traits& traits) { return traits.stream_kind == kind; }));
+    return static_cast<std::uint8_t>(count);
+  }
+
+  // Steps.
+
+  [[nodiscard]] bool is_held(ordering::Node node) const {
+    return node < held_.size() && node >= hold_ && held_[node] != 0;
+  }
+
+  [[nodiscard]] bool any_held(std::span<const ordering::Edge> edges) const {
+    return std::ranges::any_of(edges, [&](const ordering::Edge& edge) { return is_held(edge.earlier); });
+  }
+
+  /// A stream whose next work the episode's hold would keep back, or one whose it would not.
+  std::optional<std::uint8_t> find_stream(bool held) {
+    const std::size_t count = program_.streams.size();
+    for (std::size_t first = dice_.below(count), tried = 0; tried < count; ++tried) {
+      const Step step{.thread = thread_, .stream = static_cast<std::uint8_t>((first + tried) % count)};
+      if (!known_held_[step.stream])
+        known_held_[step.stream] = any_held(order_.order().ahead_of(order_.call_of(step)));
+      if (known_held_[step.stream] == held) return step.stream;
+    }
+    return std::nullopt;
+  }
+
+  void add(Step step) {
+    step.thread = thread_;
+    if (step.holds || step.form == Form::destroy_stream) known_held_.reset();
+    program_.steps.push_back(step);
+    const ordering::Nodes nodes = order_.add(step);
+    if (step.holds) hold_ = nodes.work;
+    while (held_.size() < order_.order().size()) {
+      const auto node = static_cast<ordering::Node>(held_.size());
+      held_.push_back(node == hold_ || any_held(order_.order().ahead_of(node)) ? 1 : 0);
+    }
+    const Traits& traits = traits_of(step.form);
+    if (traits.operation == Operation::record_event) recorded_[step.event] = nodes.work;
+    if (step.form == Form::destroy_event) recorded_[step.event] = ordering::no_node;
+    if (traits.operation == Operation::value_write) written_ = nodes.work;
+    pieces_ += traits.family == Family::graph ? program_.graphs[step.graph].nodes.size()
+                                              : static_cast<std::size_t>(traits.is_work());
+    blocked_ |= traits.blocks;
+  }
+
+  void add(Operation operation, std::uint8_t stream, std::uint8_t event = 0) {
+    const bool timed = recorded_[event] != ordering::no_node && traits_of(program_.events[event]).has_time;
+    add({.form = pick(forms_of(operation), [&](const Traits& traits) { return timed || !traits.has_time; }),
+         .stream = stream,
+         .event = event});
+  }
+
+  Size any_size(const Traits& traits) {
+    std::size_t& used = big_pieces_[static_cast<std::size_t>(traits.to)];
+    if (!traits.has_size() || used == most_big_pieces || chance(550)) return Size::word;
+    ++used;
+    if (chance(700)) return Size::page;
+    return chance(850) ? Size::large : Size::huge;
+  }
+
+  enum class Blocking : std::uint8_t { never, seldom };
+
+  void add_work(Family family, std::uint8_t stream, Blocking blocking, bool holds = false) {
+    if (family == Family::graph) {
+      launch_graph(any_graph(), stream, holds);
+      return;
+    }
+    const bool may_block = family == Family::host_copy || (blocking == Blocking::seldom && dice_.one_in(3));
+    const Form form = pick(forms_of(family), [&](const Traits& traits) {
+      return (may_block || !traits.blocks) &&
+             (traits.stream_kind == StreamKind::none || traits.stream_kind == kind_of(stream));
+    });
+    add({.form = form, .stream = stream, .size = any_size(traits_of(form)), .holds = holds});
+  }
+
+  Family any_family() {
+    constexpr std::array copies{Family::upload, Family::download, Family::device_copy, Family::memset};
+    const Mix::Work& work = mix_.work;
+    std::size_t roll = dice_.below(1000);
+    for (const auto& [family, share] :
+         {std::pair{dice_.one_in(40) ? Family::host_copy : dice_.pick(copies), work.copy},
+          {Family::host_function, work.host_function},
+          {Family::value_write, work.value_write},
+          {Family::allocation, work.allocation},
+          {Family::graph, work.graph}}) {
+      if (roll < share) return forms_of(family).empty() ? Family::kernel : family;
+      roll -= share;
+    }
+    return Family::kernel;
+  }
+
+  // Graphs.
+
+  /// A capture fails if another thread syncs the device meanwhile.
+  bool may_capture() { return mix_.lanes == 1 && dice_.one_in(2); }
+
+  std::uint8_t keep(Graph graph) {
+    if (program_.graphs.size() == most_graphs) return static_cast<std::uint8_t>(dice_.below(most_graphs));
+    graph.captured = graph.captured && std::ranges::all_of(graph.nodes, [](Form node) {
+                       return captured_form(node).has_value();
+                     });
+    program_.graphs.push_back(std::move(graph));
+    return static_cast<std::uint8_t>(program_.graphs.size() - 1);
+  }
+
+  /// Mostly one that the program has already, since making one costs as much as many launches.
+  std::uint8_t any_graph() {
+    if (!dice_.one_in(1 + (4 * program_.graphs.size())))
+      return static_cast<std::uint8_t>(dice_.below(program_.graphs.size()));
+    Graph graph{.captured = may_capture()};
+    for (std::size_t node = 0, count = 1 + dice_.below(most_nodes - 2); node < count; ++node) {
+      const bool plain = node == 0 ? !dice_.one_in(8) : dice_.one_in(2);
+      graph.nodes.push_back(plain ? Form::kernel_node : pick(from_.nodes_, [&](const Traits& traits) {
+        return traits.family != Family::host_function || dice_.one_in(4);
+      }));
+      const auto earlier = [&] { return node == 0 || dice_.one_in(8) ? 0U : 1U << dice_.below(node); };
+      const std::uint32_t first = earlier();
+      graph.parents.push_back(dice_.one_in(3) ? first | earlier() : first);
+    }
+    return keep(std::move(graph));
+  }
+
+  void launch_graph(std::uint8_t graph, std::uint8_t stream, bool holds) {
+    const Form form = dice_.one_in(2) ? Form::launch_graph : pick(forms_of(Family::graph));
+    add({.form = form, .stream = stream, .graph = graph, .holds = holds});
+  }
+
+  // Episodes.
+
+  void start_hold(std::uint8_t stream) {
+    const Family family = any_family();
+    const bool can_hold = family == Family::allocation || family == Family::graph;
+    add_work(can_hold ? family : Family::kernel, stream, Blocking::never, true);
+    if (fillers_ < most_fillers / 2 && chance(mix_.full_queue)) {
+      // The queue of today's drivers has about a thousand places.
+      const auto count = static_cast<std::uint16_t>(1 + dice_.below(dice_.one_in(3) ? 1400 : 200));
+      add({.form = Form::fill_queue, .stream = stream, .count = count});
+      fillers_ += count;
+    }
+  }
+
+  /// An event that the hold keeps pending. Using one again fans it out.
+  std::optional<std::uint8_t> held_event() {
+    const std::uint8_t event = any_of(program_.events);
+    if (is_held(recorded_[event]) && dice_.one_in(2)) return event;
+    const auto stream = find_stream(true);
+    if (!stream) return std::nullopt;
+    add(Operation::record_event, *stream, event);
+    return event;
+  }
+
+  /// Returns false once every stream is held.
+  bool spread() {
+    auto stream = find_stream(false);
+    if (!stream) return false;
+    // An event that is no longer pending, ahead of the one that is, fans in.
+    if (dice_.one_in(16)) add(Operation::wait_event, *stream, any_of(program_.events));
+    if (is_held(written_) && dice_.one_in(2)) {
+      add(Operation::value_wait, *stream);
+    } else if (const auto event = held_event()) {
+      add(Operation::wait_event, *stream, *event);
+      // What the wait took must not change with the event.
+      if (dice_.one_in(12)) add(Operation::record_event, any_of(program_.streams), *event);
+      if (dice_.one_in(200)) add({.form = Form::destroy_event, .event = *event});
+    }
+    while (chance(mix_.chain)) {
+      const auto next = find_stream(false);
+      if (!next) break;
+      const std::uint8_t event = any_of(program_.events);
+      add(Operation::record_event, *std::exchange(stream, next), event);
+      add(Operation::wait_event, *next, event);
+    }
+    add_work(any_family(), *stream, Blocking::seldom);
+    return true;
+  }
+
+  void add_noise() {
+    const std::uint8_t stream = any_of(program_.streams);
+    const std::uint8_t event = any_of(program_.events);
+    const std::size_t roll = dice_.below(100);
+    if (roll < 15) {
+      add({.form = roll < 8 ? Form::query_stream_once : Form::query_event_once,
+           .stream = stream,
+           .event = event});
+    } else if (roll < 35) {
+      add(roll < 25 ? Operation::record_event : Operation::wait_event, stream, event);
+    } else if (roll == 35 && kind_of(stream) >= StreamKind::blocking) {
+      add({.form = Form::destroy_stream, .stream = stream});
+    } else {
+      add_work(any_family(), roll < 75 ? find_stream(true).value_or(stream) : stream, Blocking::seldom);
+    }
+  }
+
+  void wait_on_host(Rule rule, std::uint8_t stream) {
+    const std::uint8_t event = any_of(program_.events);
+    if (rule == Rule::event_sync || rule == Rule::event_query) add(Operation::record_event, stream, event);
+    constexpr std::array operations{Operation::stream_sync, Operation::stream_query, Operation::event_sync,
+                                    Operation::event_query, Operation::device_sync};
+    add(operations.at(static_cast<std::size_t>(rule) - static_cast<std::size_t>(Rule::stream_sync)), stream,
+        event);
+  }
+
+  std::pair<std::uint8_t, std::uint8_t> streams_for(Rule link) {
+    const auto of_kinds = [&](StreamKind earlier, StreamKind later) {
+      const std::uint8_t first = stream_of_kind(earlier);
+      return std::pair(first, stream_of_kind(later, first));
+    };
+    switch (link) {
+      case Rule::event_wait:
+      case Rule::value_wait:
+      case Rule::graph_relaunch: return of_kinds(kind_of(any_of(program_.streams)), StreamKind::non_blocking);
+      case Rule::blocking_after_legacy: return of_kinds(StreamKind::legacy, StreamKind::blocking);
+      case Rule::legacy_after_blocking: return of_kinds(StreamKind::blocking, StreamKind::legacy);
+      case Rule::per_thread_after_legacy: return of_kinds(StreamKind::legacy, StreamKind::per_thread);
+      case Rule::legacy_after_per_thread: return of_kinds(StreamKind::per_thread, StreamKind::legacy);
+      default: break;
+    }
+    const std::uint8_t only =
+        link == Rule::blocking_copy ? stream_of_kind(StreamKind::legacy) : any_of(program_.streams);
+    return {only, only};
+  }
+
+  void aim_at_graph(const Cell& cell, std::uint8_t first, std::uint8_t second) {
+    if (cell.link == Rule::graph_relaunch) {
+      const std::uint8_t graph = any_graph();
+      launch_graph(graph, first, true);
+      launch_graph(graph, second, false);
+      return;
+    }
+    const auto node_of = [&](Family family) {
+      return pick(from_.nodes_, [&](const Traits& traits) { return traits.family == family; });
+    };
+    launch_graph(
+        keep({may_capture(), {Form::kernel_node, node_of(cell.earlier), node_of(cell.later)}, {0, 1, 2}}),
+        first, true);
+  }
+
+  void aim_at(const Cell& cell) {
+    const auto [first, second] = streams_for(cell.link);
+    if (cell.link == Rule::graph_edge || cell.link == Rule::graph_relaunch) {
+      aim_at_graph(cell, first, second);
+      return;
+    }
+    add_work(Family::kernel, first, Blocking::never, true);
+    if (cell.link == Rule::blocking_copy) {
+      const Form form =
+          pick(forms_of(cell.earlier), [](const Traits& traits) { return awaits(traits.operation); });
+      add({.form = form, .size = any_size(traits_of(form))});
+      return;
+    }
+    if (cell.earlier != Family::kernel || dice_.one_in(2)) add_work(cell.earlier, first, Blocking::never);
+    if (cell.later == Family::host) {
+      wait_on_host(cell.link, first);
+      return;
+    }
+    if (cell.link == Rule::value_wait) add(Operation::value_wait, second);
+    if (cell.link == Rule::event_wait) {
+      const std::uint8_t event = any_of(program_.events);
+      add(Operation::record_event, first, event);
+      add(Operation::wait_event, second, event);
+    }
+    add_work(cell.later, second, Blocking::seldom);
+  }
+
+  void episode() {
+    blocked_ = false;
+    if (chance(mix_.aim)) {
+      aim_at(from_.least_tested(tested_));
+    } else {
+      start_hold(any_of(program_.streams));
+    }
+    for (bool free_streams_left = true; free_streams_left && !blocked_ && has_room();) {
+      if (chance(mix_.thread_switch)) {
+        thread_ = static_cast<std::uint8_t>(dice_.below(most_threads));
+        known_held_.reset();  // a per-thread stream is another now
+      }
+      if (dice_.one_in(5)) {
+        add_noise();
+      } else {
+        free_streams_left = spread();
+      }
+    }
+    if (blocked_ || !chance(mix_.host_wait)) return;
+    const auto rule = static_cast<Rule>(static_cast<std::size_t>(Rule::stream_sync) + dice_.below(5));
+    wait_on_host(rule, any_of(program_.streams));
+  }
+
+  Generator& from_;
+  const PowerCount& tested_;
+  const Mix& mix_ = from_.mix_;
+  Dice& dice_ = from_.dice_;
+  Program program_;
+  StepOrder order_{program_};
+
+  std::uint8_t thread_ = 0;
+  ordering::Node hold_ = ordering::no_node;  ///< The episode's.
+  std::vector<std::uint8_t> held_;        ///< For each node, whether the hold of its episode keeps it back.
+  std::bitset<most_streams> known_held_;  ///< Spares asking the model again, since a stream stays held.
+  bool blocked_ = false;                  ///< The host has waited, so the hold is over.
+  std::vector<ordering::Node> recorded_;
+  ordering::Node written_ = ordering::no_node;
+  std::size_t pieces_ = 0;
+  std::size_t fillers_ = 0;
+  std::array<std::size_t, 4> big_pieces_{};
+};
+
+Generator::Generator(const Mix& mix, const Features& features, unsigned seed) : mix_(mix), dice_(seed) {
+  for (const Form form : all_forms()) {
+    const Traits& traits = traits_of(form);
+    if (traits.feature != Feature::always && !features.contains(traits.feature)) continue;
+    if (traits.use == Use::stream) streams_.push_back(form);
+    if (traits.use == Use::event) events_.push_back(form);
+    if (traits.use == Use::node) nodes_.push_back(form);
+    if (traits.use != Use::step) continue;
+    work_[static_cast<std::size_t>(traits.family)].push_back(form);
+    by_operation_[static_cast<std::size_t>(traits.operation)].push_back(form);
+  }
+  const auto has = [&](Family family) { return !work_[static_cast<std::size_t>(family)].empty(); };
+  for (const Cell& cell : all_cells()) {
+    if (has(cell.earlier) && has(cell.later)) targets_.emplace_back(cell, 0);
+  }
+}
+
+/// Tries count too, so that a combination which this driver never lets be tested cannot take all the time.
+const Cell& Generator::least_tested(const PowerCount& tested) {
+  const auto rank = [&](const auto& target) { return (8 * tested.at(target.first)) + target.second; };
+  const auto least = std::ranges::min_element(targets_, {}, rank);
+  ++least->second;
+  return least->first;
+}
+
+Program Generator::next(const PowerCount& tested) { return Draft(*this, tested).write(); }
+
+}  // namespace headway::explore

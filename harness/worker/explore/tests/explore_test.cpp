@@ -1,0 +1,122 @@
+// The real `headway` and the real explore.* scenarios, on the fake of CUDA.
+
+#include "harness/base/support/json.hpp"
+#include "harness/testing/bench.hpp"
+#include "harness/testing/fake_cuda/fake_cuda.hpp"
+#include "harness/worker/explore/tests/programs.hpp"
+
+namespace headway {
+namespace {
+
+class Exploring : public Bench {
+ protected:
+  [[nodiscard]] Reply on_fake(Words arguments) const {
+    arguments.insert(arguments.end(), {"--suite", EXPLORE_SUITE_PATH, "--out", to_text(folder / "out")});
+    return call(HEADWAY_PATH, std::move(arguments));
+  }
+
+  [[nodiscard]] std::string saved(const explore::Program& program) const {
+    return to_text(folder.write("saved.json", explore::failure_document({.program = program})));
+  }
+
+  void behave_later(fake_cuda::Behaviour behaviour, const char* submissions = "40") {
+    environment[fake_cuda::submissions_first_variable] = submissions;
+    environment[fake_cuda::later_behaviour_variable] = name_of(behaviour);
+  }
+
+  [[nodiscard]] explore::Failure only_failure() const { return explored_in(results()).failure.value(); }
+};
+
+TEST_F(Exploring, FindsNothingOnARightDriverAndReportsWhatItTested) {
+  const Reply reply = on_fake({"explore", "--for", "3", "--json"});
+  ASSERT_TRUE(ended(reply, 0));
+  const Json json = parse_json(reply.out);
+  EXPECT_EQ(json.at("failures"), Json::array());
+  EXPECT_GT(json.at("calls"), 20 * json.at("programs").get<int>());
+  EXPECT_GT(json.at("tested_edges"), 0);
+  EXPECT_GE(json.at("seconds"), 3);
+  EXPECT_EQ(results().results.size(), 5U);
+  EXPECT_THAT(folder.read("out/report.html"),
+              testing::HasSubstr("<b>a wait for an event holds back later work (EVENT-2)</b>"));
+}
+
+TEST_F(Exploring, RunsEveryForm) {
+  EXPECT_TRUE(ended(on_fake({"explore", "--replay", saved(explore::sample::every_form()), "--for", "1"}), 0,
+                    {"No promise was broken"}));
+  EXPECT_GT(explored_in(results()).programs, 0U);
+}
+
+TEST_F(Exploring, BlamesNoLegalDriver) {
+  using enum fake_cuda::Behaviour;
+  for (const auto behaviour : {batching, serialized, synchronous}) {
+    behave_later(behaviour, "0");
+    EXPECT_TRUE(ended(on_fake({"run", "explore.all_calls"}), 0)) << name_of(behaviour);
+    EXPECT_GT(explored_in(results()).programs, 0U);
+  }
+}
+
+TEST_F(Exploring, IsInconclusiveWhereNothingCanBeHeld) {
+  behave_later(fake_cuda::Behaviour::synchronous, "0");
+  EXPECT_TRUE(
+      ended(on_fake({"run", "explore.events"}), 0, {"inconclusive", "no work was ever seen pending"}));
+}
+
+TEST_F(Exploring, ShrinksAConditionalDefectToItsConditionAndReplaysIt) {
+  const std::string defect = "wait_lost.with_priority";
+  ASSERT_TRUE(
+      ended(on_fake({"run", "explore.events", "--inject", defect, "--soak", "30"}), 1, {"explore --replay"}));
+  const explore::Failure failure = only_failure();
+  EXPECT_EQ(failure.clause, "EVENT-2");
+  EXPECT_TRUE(failure.shrunk);
+  EXPECT_THAT(failure.reproducer, testing::HasSubstr("StreamCreateWithPriority"));
+  EXPECT_THAT(folder.read("out/report.html"), testing::HasSubstr("#include &lt;cuda.h&gt;"));
+  ASSERT_TRUE(ended(call(HEADWAY_PATH,
+                         {"report", to_text(folder / "out/results.json"), "--out", to_text(folder / "r.md")}),
+                    0));
+  EXPECT_THAT(folder.read("r.md"), testing::HasSubstr("\n    #include <cuda.h>\n"));
+
+  const std::string file = saved(failure.program);
+  const Reply again = on_fake({"explore", "--replay", file, "--inject", defect, "--for", "30", "--json"});
+  ASSERT_TRUE(ended(again, 1));
+  const Json found = parse_json(again.out).at("failures").at(0);
+  EXPECT_EQ(found.at("clause"), "EVENT-2");
+  EXPECT_LE(found.at("calls"), explore::count_calls(failure.program));
+  EXPECT_EQ(folder.read(found.at("reproducer").get<std::string>()), only_failure().reproducer);
+  EXPECT_TRUE(ended(on_fake({"explore", "--replay", found.at("replay"), "--for", "1"}), 0));
+  EXPECT_TRUE(exists(to_path(found.at("replay").get<std::string>())));
+}
+
+TEST_F(Exploring, TheSelfcheckStopsAtTheScenarioThatCatches) {
+  const Reply reply = on_fake({"selfcheck", "kernel_early.after_wait", "--json"});
+  ASSERT_TRUE(ended(reply, 0));
+  const Json trial = parse_json(reply.out).at("defects").at(0);
+  EXPECT_EQ(trial.at("caught_by").size(), 1U);
+  EXPECT_LT(trial.at("seen").size(), 5U);
+}
+
+TEST_F(Exploring, ReportsACallThatFailsWithItsProgram) {
+  behave_later(fake_cuda::Behaviour::faulting);
+  EXPECT_TRUE(ended(on_fake({"run", "explore.events"}), 1, {"wrong", "returned an error of the fake"}));
+  EXPECT_FALSE(only_failure().shrunk);
+}
+
+TEST_F(Exploring, ReportsAProgramThatNeverEnds) {
+  behave_later(fake_cuda::Behaviour::stuck);
+  EXPECT_TRUE(ended(on_fake({"explore", "--replay", saved(explore::sample::one_wait()), "--for", "1h"}), 1,
+                    {"hang"}));
+  EXPECT_EQ(only_failure().clause, "FP-4");
+  EXPECT_EQ(only_failure().program, explore::sample::one_wait());
+}
+
+TEST_F(Exploring, RefusesBadInputBeforeItStarts) {
+  const std::string results_file = to_text(folder.write("other.json", "{}"));
+  EXPECT_TRUE(ended(on_fake({"explore", "--replay", results_file}), 2, {"other.json: not a failure"}));
+  EXPECT_TRUE(ended(on_fake({"explore", "--replay", ""}), 2));
+  EXPECT_TRUE(ended(on_fake({"explore", "--for", "0"}), 2));
+  EXPECT_FALSE(exists(folder / "out"));
+  set_machine(GpuState::absent);
+  EXPECT_TRUE(ended(on_fake({"explore"}), 77, {"Nothing could run"}));
+}
+
+}  // namespace
+}  // namespace headway

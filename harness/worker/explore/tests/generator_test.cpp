@@ -1,0 +1,115 @@
+#include "harness/worker/explore/generator.hpp"
+
+#include <gmock/gmock.h>
+
+#include "harness/base/support/json.hpp"
+#include "harness/testing/refusal.hpp"
+#include "harness/worker/explore/mixes.hpp"
+#include "harness/worker/explore/script.hpp"
+#include "harness/worker/explore/tests/programs.hpp"
+
+namespace headway::explore {
+namespace {
+
+const Features every_feature{Feature::clusters,     Feature::cooperative_launch, Feature::dependent_launch,
+                             Feature::memory_pools, Feature::shared_events,      Feature::stream_values};
+
+std::vector<Program> generated(const Mix& mix, const Features& features, unsigned seed, std::size_t count) {
+  Generator generator(mix, features, seed);
+  const PowerCount untested;
+  std::vector<Program> programs;
+  while (programs.size() < count) programs.push_back(generator.next(untested));
+  return programs;
+}
+
+std::set<Form> forms_run_by(const std::vector<Program>& programs) {
+  std::set<Form> forms;
+  for (const Program& program : programs) {
+    const Script script{Plan(program)};
+    forms.insert(script.streams.begin(), script.streams.end());
+    forms.insert(script.events.begin(), script.events.end());
+    for (const auto* part : {&script.setup, &script.steps, &script.cleanup}) {
+      for (const Instruction& instruction : *part) forms.insert(instruction.form);
+    }
+  }
+  return forms;
+}
+
+TEST(Generating, KeepsWithinTheLimitsInEveryMix) {
+  for (const Mix& mix :
+       {mixes::all_calls, mixes::deep_queues, mixes::events, mixes::graphs, mixes::threads}) {
+    for (const Program& program : generated(mix, every_feature, 1, 60))
+      ASSERT_EQ(flaw_of(program), std::nullopt);
+  }
+}
+
+TEST(Generating, FollowsItsSeed) {
+  EXPECT_EQ(generated(mixes::all_calls, every_feature, 7, 3),
+            generated(mixes::all_calls, every_feature, 7, 3));
+  EXPECT_NE(generated(mixes::all_calls, every_feature, 7, 1),
+            generated(mixes::all_calls, every_feature, 8, 1));
+}
+
+TEST(Generating, UsesEveryFormThatTheGpuHasAndNoOther) {
+  const std::set<Form> used = forms_run_by(generated(mixes::all_calls, every_feature, 1, 250));
+  for (const Form form : all_forms()) EXPECT_TRUE(used.contains(form)) << name_of(form);
+  for (const Form form : forms_run_by(generated(mixes::all_calls, {}, 1, 50)))
+    EXPECT_EQ(traits_of(form).feature, Feature::always) << name_of(form);
+  EXPECT_EQ(forms_run_by({sample::every_form()}).size(), form_count);
+}
+
+/// As a driver would that runs each piece as soon as it may: a hold sees all ended but what follows it.
+void run_ideally(const Plan& plan, PowerCount& tested) {
+  std::vector<kernels::Sight> sights(plan.pieces.size());
+  for (std::size_t hold = 0; hold < plan.pieces.size(); ++hold) {
+    sights[hold].submitted = plan.pieces[hold].until;
+    for (std::size_t id = 0; id < plan.pieces.size() && plan.pieces[hold].until != 0; ++id) {
+      const bool pending = id == hold || plan.pieces[id].ancestors[hold];
+      sights[hold].ripe.at[id] = sights[hold].end.at[id] =
+          pending ? kernels::Seen::clear : kernels::Seen::set;
+    }
+  }
+  tested.add(plan, {sights});
+}
+
+TEST(Generating, SteersUntilEveryCombinationIsTested) {
+  Generator generator(mixes::all_calls, every_feature, 1);
+  PowerCount tested;
+  for (int program = 0; program < 500; ++program) run_ideally(Plan(generator.next(tested)), tested);
+  for (const Cell& cell : all_cells())
+    EXPECT_NE(tested.at(cell), 0U) << name_of(cell.link) << ' ' << name_of(cell.earlier) << ' '
+                                   << name_of(cell.later);
+}
+
+TEST(ProgramFile, HoldsAWholeProgram) {
+  std::vector<Program> programs = generated(mixes::deep_queues, every_feature, 1, 5);
+  programs.push_back(sample::every_form());
+  for (const Program& program : programs)
+    EXPECT_EQ(parse_json(to_json_line(program)).get<Program>(), program);
+}
+
+TEST(ProgramFile, IsRefusedIfItCouldReachOtherMemoryOrWaitForEver) {
+  const auto refusal_of = [](const std::string& steps, const std::string& graphs = "") {
+    return refusal([&] {
+      return parse_json(R"({"streams": ["legacy_stream"], "events": ["untimed_event"], "graphs": [)" +
+                        graphs + R"(], "steps": [)" + steps + "]}")
+          .get<Program>();
+    });
+  };
+  const auto times = [](int count, const std::string& step) { return join(std::vector(count, step), ","); };
+  using testing::HasSubstr;
+  EXPECT_EQ(refusal_of(times(255, R"({"form": "launch"})")), "(accepted)");
+  EXPECT_EQ(refusal_of(times(256, R"({"form": "launch"})")), "step 256: there is too much work");
+  EXPECT_THAT(refusal_of(times(5, R"({"form": "memset", "size": "huge"})")), HasSubstr("too many big"));
+  EXPECT_THAT(refusal_of(R"({"form": "lunch"})"), HasSubstr("did you mean 'launch'"));
+  EXPECT_THAT(refusal_of(R"({"form": "launch", "stream": 1})"), HasSubstr("that is not there"));
+  EXPECT_THAT(refusal_of(R"({"form": "launch", "stream": 256})"), HasSubstr("whole number up to 255"));
+  EXPECT_THAT(refusal_of(R"({"form": "launch_graph"})"), HasSubstr("that is not there"));
+  EXPECT_THAT(refusal_of(R"({"form": "wait_value"})"), HasSubstr("no value has been written"));
+  EXPECT_THAT(refusal_of(R"({"form": "destroy_stream"})"), HasSubstr("cannot be destroyed"));
+  EXPECT_THAT(refusal_of(R"({"form": "destroy_graph"})"), HasSubstr("not a step"));
+  EXPECT_THAT(refusal_of("", R"({"nodes": ["kernel_node"], "parents": [1]})"), HasSubstr("earlier parents"));
+}
+
+}  // namespace
+}  // namespace headway::explore

@@ -1,0 +1,38 @@
+#include "harness/worker/explore/reproducer.hpp"
+
+#include <gmock/gmock.h>
+
+#include "harness/base/supervisor/supervisor.hpp"
+#include "harness/base/support/text.hpp"
+#include "harness/testing/scratch_folder.hpp"
+#include "harness/worker/explore/tests/programs.hpp"
+
+namespace headway::explore {
+namespace {
+
+TEST(Reproducer, OfEveryFormBuildsWithNvccAlone) {
+  const ScratchFolder folder;
+  const std::string source =
+      write_reproducer({.program = sample::every_form()}, {{Breach::early_work, 0, 1}}, Seconds(1));
+  const Execution nvcc =
+      supervise({NVCC_PATH, {to_text(folder.write("all.cu", source)), "-o", to_text(folder / "all")}},
+                {.timeout = Seconds(100)});
+  EXPECT_EQ(nvcc.exit.value_or(Exit{-1}).code, 0) << nvcc.output;
+}
+
+TEST(Reproducer, ShowsItsCallsAndWhatItChecks) {
+  const Failure failure{"EVENT-2", "B ran early", sample::one_wait(Form::urgent_stream)};
+  using testing::HasSubstr;
+  EXPECT_THAT(write_reproducer(failure, {{Breach::early_work, 0, 1}}, Seconds(3)),
+              testing::AllOf(
+                  testing::StartsWith("// EVENT-2: B ran early.\n"),
+                  HasSubstr("  A.precedes = B.mark;\n  B.follows = A.mark;\n"),
+                  HasSubstr("cudaStreamCreateWithPriority(&stream_2, cudaStreamNonBlocking, -100)"),
+                  HasSubstr("    job = {&A}; CHECK(cudaLaunchKernel(kernel, 1, 1, arguments, 0, stream_1));\n"
+                            "    CHECK(cudaEventRecord(event_1, stream_1));\n"
+                            "    CHECK(cudaStreamWaitEvent(stream_2, event_1, 0));\n"),
+                  testing::Not(HasSubstr("DRIVER")), testing::Not(HasSubstr("Thread"))));
+}
+
+}  // namespace
+}  // namespace headway::explore
