@@ -1,5 +1,6 @@
 #include "harness/worker/inject/conditional/conditions.hpp"
 
+#include <algorithm>
 #include <random>
 
 #include "harness/base/os/os.hpp"
@@ -25,6 +26,46 @@ template <unsigned times>
 bool once_in(const Circumstances& /*now*/) {
   static std::mt19937 dice(std::stoul(os::environment_variable(seed_variable).value_or("1")));
   return dice() % times == 0;
+}
+
+/// By default a context has eight hardware queues, so more streams than that must share.
+bool streams_share_queues(const Circumstances& now) {
+  RecentStreams streams = now.recent_streams;
+  std::ranges::sort(streams);
+  const auto distinct_end = std::unique(streams.begin(), streams.end());
+  return std::count_if(streams.begin(), distinct_end, [](const auto* stream) { return stream != nullptr; }) >
+         8;
+}
+
+enum class Engine : std::uint8_t { none, compute, transfer, front_end, host };
+
+constexpr Engine engine_of(Operation operation) {
+  switch (operation) {
+    case launch: return Engine::compute;
+    case copy:
+    case fill: return Engine::transfer;
+    case value_write:
+    case value_wait: return Engine::front_end;
+    case host_function: return Engine::host;
+    default: return Engine::none;
+  }
+}
+
+bool follows_three_engines(const Circumstances& now) {
+  const StreamHistory& stream = now.stream;
+  std::array engines{engine_of(stream.last), engine_of(stream.before_last[0]),
+                     engine_of(stream.before_last[1])};
+  std::ranges::sort(engines);
+  return stream.unawaited >= engines.size() && engines.front() != Engine::none &&
+         std::ranges::adjacent_find(engines) == engines.end();
+}
+
+bool reverses_recent_copy(const Circumstances& now) {
+  const cudaMemcpyKind earlier = now.stream.last_direction;
+  const cudaMemcpyKind later = direction_of(now.call.details);
+  return now.stream.is_recent(now.stream.copied_at) &&
+         ((earlier == cudaMemcpyHostToDevice && later == cudaMemcpyDeviceToHost) ||
+          (earlier == cudaMemcpyDeviceToHost && later == cudaMemcpyHostToDevice));
 }
 
 constexpr auto table = std::to_array<Trigger>({
@@ -59,6 +100,35 @@ constexpr auto table = std::to_array<Trigger>({
     {"once_in_2000", "chance has it, one time in 2,000", one_of<launch, record_event, wait_event>,
      once_in<2000>},
     {"once_in_50000", "chance has it, one time in 50,000", one_of<wait_event>, once_in<50'000>},
+    {"after_thread_handover", "the last work in its stream came from another thread", names_stream,
+     [](const Circumstances& now) {
+       return now.stream.unawaited != 0 && now.stream.last_submitter != std::this_thread::get_id();
+     }},
+    {"after_partial_wait", "the host has just seen an event end that has more work behind it in its stream",
+     one_of<record_event, launch, copy, fill, host_function, graph_launch, stream_sync>,
+     [](const Circumstances& now) { return now.stream.partly_awaited; }},
+    {"after_fan_in", "its stream has just waited for events from three other streams", names_stream,
+     [](const Circumstances& now) { return now.stream.unawaited != 0 && now.stream.joined.size() >= 3; }},
+    {"among_many_streams", "the last 32 submissions went to more than eight streams",
+     one_of<wait_event, record_event, launch, stream_sync>, streams_share_queues},
+    {"with_moved_event", "its event, once waited for, is recorded anew in another stream", names_event,
+     [](const Circumstances& now) {
+       return now.call.operation == record_event ? now.event.would_move_to(now.stream) : now.event.moved;
+     }},
+    {"at_end_of_relay", "its event is at least the third in a chain with no work between them", names_event,
+     [](const Circumstances& now) {
+       return (now.call.operation == record_event ? now.stream.hops : now.event.relays) >= 2;
+     }},
+    {"after_reallocation", "its stream has lately freed memory and then allocated again",
+     one_of<launch, copy, fill, graph_launch>,
+     [](const Circumstances& now) { return now.stream.is_recent(now.stream.reallocated_at); }},
+    {"after_moved_graph", "the last work in its stream was a graph that had last run in another",
+     one_of<record_event, launch, copy, stream_sync>,
+     [](const Circumstances& now) { return now.stream.unawaited != 0 && now.stream.ends_with_moved_graph; }},
+    {"after_three_engines", "the last three pieces of work in its stream went to three different engines",
+     one_of<record_event, launch, copy, fill, host_function>, follows_three_engines},
+    {"on_turnaround", "it crosses the bus the other way from a recent copy in its stream", one_of<copy>,
+     reverses_recent_copy},
 });
 
 }  // namespace
