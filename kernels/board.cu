@@ -22,13 +22,9 @@ __device__ void look(const Board& board, const Rows& rows, Look& into) {
 
 /// Stays until this is the only work that anything can be waiting for. It waits for nothing that was
 /// submitted later, and gives up soon, since any call may keep the host from going on.
-__device__ void hold(const Job& job, const Rows& rows, PieceId piece) {
-  const Board& board = job.board;
+__device__ void hold(const Board& board, const Rows& rows, PieceId piece) {
   Sight& sight = board.sights[piece];
-  auto* scratch = static_cast<volatile Nanoseconds*>(job.scratch);
-  const auto token = reinterpret_cast<Nanoseconds>(&sight);
-  if (threadIdx.x == 0 && scratch != nullptr) *scratch = token;
-
+  const Nanoseconds pause = Nanoseconds{board.pause} * board.rows[piece].pauses;
   const Nanoseconds give_up = now() + board.rows[piece].longest_wait;
   for (unsigned at = threadIdx.x; at <= piece; at += blockDim.x) {
     wait_until(board.deadline, [&] {
@@ -41,10 +37,9 @@ __device__ void hold(const Job& job, const Rows& rows, PieceId piece) {
   }
   __syncthreads();
   look(board, rows, sight.ripe);
-  pause_for(board.deadline, board.pause);
+  pause_for(board.deadline, pause);
   __syncthreads();
   look(board, rows, sight.end);
-  if (threadIdx.x == 0) sight.scratch_was_taken = scratch != nullptr && *scratch != token ? 1 : 0;
 }
 
 }  // namespace
@@ -70,7 +65,14 @@ __global__ void play_piece_kernel(Job job) {
 
   for (unsigned at = threadIdx.x; at < board.pieces; at += blockDim.x)
     board.sights[piece].start.at[at] = rows.seen[at];
-  if (__syncthreads_and(rows.until[piece] != 0 ? 1 : 0) != 0) hold(job, rows, piece);
+  auto* scratch = static_cast<volatile Nanoseconds*>(job.scratch);
+  const auto token = reinterpret_cast<Nanoseconds>(&board.sights[piece]);
+  if (threadIdx.x == 0 && scratch != nullptr) *scratch = token;
+  if (__syncthreads_and(rows.until[piece] != 0 ? 1 : 0) != 0) {
+    hold(board, rows, piece);
+    if (threadIdx.x == 0)
+      board.sights[piece].scratch_was_taken = scratch != nullptr && *scratch != token ? 1 : 0;
+  }
   __syncthreads();
   // No fence: the end of a kernel has to make this visible to all that is ordered after it.
   if (threadIdx.x == 0) *rows.mark[piece] = mark_value;

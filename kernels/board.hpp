@@ -38,6 +38,7 @@ struct BoardRow {
   unsigned longest_wait;  ///< Of a hold, in nanoseconds.
   std::uint16_t until;    ///< The steps that a hold waits for the host to submit. Zero for any other piece.
   PieceId heir;           ///< The piece that the same node of a graph is at the graph's next launch.
+  std::uint8_t pauses;    ///< How many a hold makes, since slow work takes longer to show that it has run.
 };
 
 struct Board {

@@ -110,10 +110,12 @@ std::string failure_document(const Failure& failure) {
 }
 
 Program load_failing_program(const std::filesystem::path& path) {
+  if (path.extension() == ".cu")
+    throw InputError(to_text(path) + ": this is for nvcc; give the .json file beside it");
   const Json json = read_json_file(path);
   return reading(to_text(path), [&] {
     if (!json.contains("program"))
-      throw InputError("not a failure that `headway explore` saved: 'program' is missing");
+      throw InputError("not a failure that `headway explore` saved, such as explore.events-1a2b3c4d.json");
     if (const int format = required<int>(json, "format"); format != failure_format)
       throw InputError(fmt::format("this Headway reads format {}, not {}", failure_format, format));
     return required<Program>(json, "program");

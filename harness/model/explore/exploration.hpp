@@ -38,6 +38,8 @@ struct Failure {
   bool shrunk = false;
   std::string reproducer;  ///< The text of a standalone .cu file.
 
+  [[nodiscard]] std::string headline() const { return clause.empty() ? summary : clause + ": " + summary; }
+
   bool operator==(const Failure&) const = default;
 };
 

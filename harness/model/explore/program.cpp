@@ -35,7 +35,8 @@ const char* flaw_of(const Step& step, const Program& program, Tally& tally) {
   const bool launches_graph = traits.operation == Operation::graph_launch;
   if (traits.use != Use::step) return "its form is not a step";
   if (step.thread >= most_threads || step.stream >= program.streams.size() ||
-      step.event >= program.events.size() || (launches_graph && step.graph >= program.graphs.size())) {
+      step.event >= program.events.size() ||
+      step.graph >= (launches_graph ? program.graphs.size() : most_graphs)) {
     return "it names a thread, a stream, an event or a graph that is not there";
   }
   if (traits.has_time && !(tally.recorded.at(step.event) && traits_of(program.events[step.event]).has_time))

@@ -28,6 +28,31 @@ void instruct_workers(const ExploreOptions& options, const std::vector<Scenario>
   settings.timeouts.scenario = plan.front().timeout + *each;
 }
 
+/// What the running scenario has said so far. It shows progress, and is what an interrupt leaves.
+struct News {
+  const Scenario* scenario = nullptr;
+  std::optional<explore::Exploration> latest;
+  Clock::time_point next_line = from_now(5s);
+
+  void take(const explore::Exploration& so_far) {
+    latest = so_far;
+    if (so_far.failure && !so_far.failure->shrunk) {
+      complain(fmt::format("{}: a program failed after {:.1f} s", scenario->name, so_far.seconds));
+    } else if (!so_far.failure && Clock::now() >= next_line) {
+      next_line = from_now(10s);
+      complain(fmt::format("{}: {} in {:.0f} s so far", scenario->name, counted(so_far.calls, "call"),
+                           so_far.seconds));
+    }
+  }
+
+  [[nodiscard]] Observation as_interrupted() const {
+    return {.outcome = latest->failure ? Outcome::wrong : Outcome::inconclusive,
+            .where = latest->failure ? latest->failure->headline() : "it was interrupted",
+            .seconds = Seconds(latest->seconds),
+            .exploration = latest};
+  }
+};
+
 Json exploration_document(const Run& run, const std::filesystem::path& folder) {
   const explore::Exploration all = explored_in(run);
   Json json = {{"programs", all.programs},
@@ -69,7 +94,9 @@ std::string exploration_lines(const Result& result, const RunOptions& options,
 std::string exploration_conclusion(const Run& run) {
   const std::string totals = exploration_totals(explored_in(run)) + "\n";
   switch (exit_status(run)) {
-    case ExitStatus::as_expected: return totals + "No promise was broken.\n";
+    case ExitStatus::as_expected:
+      return totals +
+             (explored_in(run).programs == 0 ? "Nothing was tested.\n" : "No promise was seen broken.\n");
     case ExitStatus::nothing_ran: return "Nothing could run.\n";
     case ExitStatus::interrupted: return totals + "It was interrupted.\n";
     case ExitStatus::gpu_lost: return totals + "FAILED: the GPU stopped answering.\n";
@@ -91,32 +118,29 @@ ExitStatus run_exploration(const Options& options) {
 
   SessionSettings settings = settings_for_run(options, inputs.suite);
   instruct_workers(options.explore, plan, settings);
-  std::string running;
-  auto next_news = from_now(5s);
-  settings.on_explored = [&](const explore::Exploration& so_far) {
-    if (Clock::now() < next_news) return;
-    next_news = from_now(10s);
-    complain(
-        fmt::format("{}: {} in {:.0f} s so far", running, counted(so_far.calls, "call"), so_far.seconds));
-  };
+  News news;
+  settings.on_explored = [&](const explore::Exploration& so_far) { news.take(so_far); };
 
   const std::filesystem::path out = to_path(options.explore.out);
   const RunFolder folder(out);
   Session session(inputs.suite, inputs.platforms, folder, settings);
   session.begin(plan, options.run);
   const Run& run = session.run();
+  const auto tell = [&](const Result& result) {
+    if (fails(result, run.options)) leave_reports(inputs, run, out);  // in case of a kill
+    if (!options.json && session.machine().state == GpuState::ready)
+      say(exploration_lines(result, run.options, out));
+  };
   try {
     for (const Scenario& scenario : plan) {
       if (!run.stopped_after.empty()) break;
-      running = scenario.name;
-      const Result result = session.attempt(scenario);
-      if (fails(result, run.options)) leave_reports(inputs, run, out);  // in case of a kill
-      if (!options.json && session.machine().state == GpuState::ready)
-        say(exploration_lines(result, run.options, out));
+      news = {&scenario};
+      tell(session.attempt(scenario));
     }
     session.finish();
   } catch (const Interrupted&) {
-    complain("interrupted");
+    if (news.latest && run.find(news.scenario->name) == nullptr)
+      tell(session.store_unobserved(*news.scenario, news.as_interrupted()));
   }
   leave_reports(inputs, run, out);
   if (session.machine().state != GpuState::ready) complain(session.machine().problem);

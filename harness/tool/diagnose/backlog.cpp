@@ -9,7 +9,11 @@ namespace {
 using ordering::Rule;
 
 ordering::Call to_ordering(const Call& call, std::size_t overlapped = 0) {
-  return {.operation = call.operation, .stream = call.stream, .handle = call.event, .overlapped = overlapped};
+  return {.operation = call.operation,
+          .stream = call.stream,
+          .handle = call.event,
+          .first_launch = call.first_launch,
+          .overlapped = overlapped};
 }
 
 /// A hidden wait is left to the rules, which ask for more evidence. Only a teardown has to wait.

@@ -93,6 +93,8 @@ Observation observe(const std::filesystem::path& worker, const Scenario& scenari
   // Sharding meant for other programs would leave the worker nothing to run, and no flag turns it off.
   command.environment.insert({{"GTEST_TOTAL_SHARDS", "1"}, {"GTEST_SHARD_INDEX", "0"}});
   command.environment.insert(device.environment.begin(), device.environment.end());
+  // Only `headway explore` may set these, or a stray one could turn a qualification into a replay.
+  command.environment.insert({{explore::replay_variable, ""}, {explore::seconds_variable, ""}});
   command.environment.emplace(seed_variable, std::to_string(stress.seed));
   if (scenario.soaks) command.environment.emplace(soak_variable, std::to_string(stress.soak.count()));
   const Execution execution = supervise_helper(command, timeouts.startup, listen);

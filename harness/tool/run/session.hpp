@@ -48,6 +48,8 @@ class Session {
 
   /// Runs, judges and stores one attempt. Throws Interrupted.
   Result attempt(const Scenario& scenario);
+  /// Judges and stores what is known of a scenario that did not run, or not to its end.
+  Result store_unobserved(const Scenario& scenario, Observation seen);
   /// Makes the results those of the folder's parts, if it has any.
   void gather_parts();
   /// Replaces the list of scenarios that are still owed an attempt.
@@ -69,7 +71,6 @@ class Session {
   Observation observe_under_injection(Scenario scenario);
   [[nodiscard]] std::optional<Ailment> ailment_after(const Scenario& scenario, const Observation& seen) const;
   [[nodiscard]] Result judged(const Scenario& scenario, Observation seen) const;
-  Result store_unobserved(const Scenario& scenario, Observation seen);
   [[nodiscard]] int attempts_at(const std::string& scenario) const;
   void store(const Result& result, bool more_attempts);
   void save();

@@ -17,6 +17,15 @@ Seconds longest_wait_of(const Plan& plan, const Piece& hold, Seconds pause) {
   return std::min<Seconds>((60 + calls) * pause, 20ms);
 }
 
+std::uint8_t pauses_of(const Plan& plan, std::size_t hold) {
+  for (std::size_t id = hold + 1; id < plan.pieces.size() && plan.pieces[id].step < plan.pieces[hold].until;
+       ++id) {
+    const Piece& piece = plan.pieces[id];
+    if (piece.size == Size::huge || traits_of(piece.form).family == Family::host_function) return 8;
+  }
+  return 1;
+}
+
 }  // namespace
 
 std::vector<char> Board::fresh_area() {
@@ -54,7 +63,8 @@ void Board::lay_out(const Plan& plan) {
     has_device_marks_ |= memory == Memory::device;
     const auto longest =
         static_cast<unsigned>(piece.until == 0 ? 0 : nanoseconds(longest_wait_of(plan, piece, pause)));
-    shared().rows[id] = {memory == Memory::pageable ? nullptr : mark, longest, piece.until, piece.heir};
+    shared().rows[id] = {memory == Memory::pageable ? nullptr : mark, longest, piece.until, piece.heir,
+                         pauses_of(plan, id)};
   }
   on_gpu_.pieces = static_cast<unsigned>(plan.pieces.size());
   host_looks_.resize(std::max(host_looks_.size(), plan.looks.size()));

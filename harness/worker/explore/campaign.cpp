@@ -39,6 +39,7 @@ struct Lane {
   PowerCount tested;
   std::atomic<std::uint64_t> programs = 0;
   std::atomic<std::uint64_t> calls = 0;
+  std::uint64_t abandoned = 0;  ///< Programs in which the host had to end a wait for a value.
   std::optional<Found> found;
 
   Lane(const Features& features, const kernels::Deadline& deadline, Executor::OnHang on_hang)
@@ -51,7 +52,9 @@ struct Lane {
         executor.submit(current->plan, current->script);
         // The GPU is still busy with the last episodes.
         auto next = std::make_unique<Prepared>(next_program(tested));
-        if (const auto seen = executor.finish()) judge(current->plan, *seen);
+        const auto seen = executor.finish();
+        if (seen) judge(current->plan, *seen);
+        if (!seen) ++abandoned;
         current = std::move(next);
       } while (!found && go_on());
     } catch (const CallFailed& failed) {
@@ -84,6 +87,12 @@ Failure unshrunk_failure(std::string clause, std::string summary, const Program&
   return failure;
 }
 
+std::string describe_call(const CallFailed& failed) {
+  if (!failed.form) return "a call after the program's last";
+  return fmt::format("{} ({})", name_of(*failed.form),
+                     failed.step == 0 ? "before or after the steps" : fmt::format("step {}", failed.step));
+}
+
 class Campaign {
  public:
   explicit Campaign(const Mix& mix) {
@@ -103,7 +112,7 @@ class Campaign {
         };
       }
     }
-    needs_power_ = replay.empty();
+    replays_ = !replay.empty();
   }
 
   void run() {
@@ -117,7 +126,15 @@ class Campaign {
     for (Lane& lane : lanes_) {
       if (lane.found) report(std::move(result), *lane.found, lane.executor);
     }
-    assume(!needs_power_ || !result.power.empty(), "no work was ever seen pending behind a hold");
+    assume(!replays_, "the saved failure did not recur");
+    std::uint64_t abandoned = 0;
+    for (const Lane& lane : lanes_) abandoned += lane.abandoned;
+    if (abandoned != 0) measure("abandoned_programs", static_cast<double>(abandoned), "per run");
+    // Each took as long as hundreds of others, so even a few mean that most of the time tested nothing.
+    assume(2 * patience() * static_cast<double>(abandoned) <
+               duration_ * static_cast<double>(lanes_.size()) / 2,
+           "waits for values kept deadlocking, which CUDA allows");
+    assume(!result.power.empty(), "no work was ever seen pending behind a hold");
   }
 
  private:
@@ -147,7 +164,7 @@ class Campaign {
       auto next_news = from_now(1s);
       lane.run([&] {
         if (&lane == &lanes_.front() && Clock::now() >= next_news) {
-          explored(counts());
+          explored(counts() += {.power = lane.tested.power()});  // the other lanes are still adding to theirs
           next_news = from_now(1s);
         }
         return !over && since(start_) < duration_;
@@ -172,7 +189,7 @@ class Campaign {
 
   [[noreturn]] void report(Exploration result, const Found& found, Executor& executor) {
     if (const auto* failed = std::get_if<CallFailed>(&found.fault)) {
-      const std::string call = fmt::format("{} (step {})", name_of(failed->form), failed->step);
+      const std::string call = describe_call(*failed);
       // These two say nothing of the program.
       if (failed->status == cudaErrorMemoryAllocation || failed->status == cudaErrorLaunchTimeout)
         check(failed->status, call);
@@ -183,15 +200,11 @@ class Campaign {
       const Violation& violation = std::get<Violation>(found.fault);
       result.failure = failure_of({found.program, violation});
       explored(result);
-      violated_ = where_of(*result.failure);
+      violated_ = result.failure->headline();
       result.failure = failure_of(shrink_on(executor, found.program, violation));
     }
     explored(result);
-    conclude(Outcome::wrong, where_of(*result.failure));
-  }
-
-  static std::string where_of(const Failure& failure) {
-    return failure.clause.empty() ? failure.summary : failure.clause + ": " + failure.summary;
+    conclude(Outcome::wrong, result.failure->headline());
   }
 
   static Shrunk shrink_on(Executor& executor, const Program& program, const Violation& violation) try {
@@ -221,14 +234,15 @@ class Campaign {
 
   static Seconds duration() {
     const auto variable = [](const char* name, const char* otherwise) {
-      return Seconds(std::stod(os::environment_variable(name).value_or(otherwise)));
+      const std::string text = os::environment_variable(name).value_or("");
+      return Seconds(std::stod(text.empty() ? otherwise : text));
     };
     return variable(seconds_variable, "1.6") + variable(soak_variable, "0");
   }
 
   Seconds duration_ = duration();
   Clock::time_point start_ = Clock::now();
-  bool needs_power_ = true;
+  bool replays_ = false;
   std::string violated_;
   std::deque<Lane> lanes_;
 };

@@ -51,6 +51,15 @@ const Link* lone_pending_link(std::span<const Link> links, const kernels::Sight&
   return pending;
 }
 
+bool any_passed_a_hold(const Plan& plan, const Sightings& seen) {
+  for (std::size_t id = 0; id < plan.pieces.size(); ++id) {
+    const Seen* marks = std::data(seen.of_pieces[id].end.at);
+    if (plan.pieces[id].until != 0 && std::count(marks + id, marks + plan.pieces.size(), Seen::set) != 0)
+      return true;
+  }
+  return false;
+}
+
 /// Seen from outside its launch, a graph's node is just the graph.
 Family family_of(const Piece& piece, const Follower& other_end) {
   const Traits& traits = traits_of(piece.form);
@@ -101,7 +110,8 @@ void PowerCount::add(const Plan& plan, const Sightings& seen) {
       ++counts_[index_of({link->rule, family_of(earlier, later), family_of_later(later, earlier)})];
     }
   };
-  count(plan.pieces, family_of);
+  streams_overlap_ = streams_overlap_ || any_passed_a_hold(plan, seen);
+  if (streams_overlap_) count(plan.pieces, family_of);
   count(plan.looks, [](const HostLook& /*look*/, const Piece& /*earlier*/) { return Family::host; });
 }
 

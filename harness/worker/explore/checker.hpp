@@ -44,6 +44,10 @@ class PowerCount {
   static constexpr std::size_t families = names_of(Family{}).size();
   static std::size_t index_of(const Cell& cell);
 
+  /// Work has been seen to pass a hold that it does not follow. Until then, this driver may be running all
+  /// work in one order, and no link between two pieces could fail.
+  bool streams_overlap_ = false;
+
   std::vector<std::uint64_t> counts_ =
       std::vector<std::uint64_t>(ordering::rule_table.size() * families * families);
 };

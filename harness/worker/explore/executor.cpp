@@ -35,6 +35,19 @@ cudaMemPool_t prepare_pools() {
   return pool;
 }
 
+bool waits_for_a_value(const Program& program) {
+  return std::ranges::any_of(program.steps, [](const Step& step) {
+    return traits_of(step.form).operation == Operation::value_wait;
+  });
+}
+
+/// One call may wait for all of the program's work, which on a shared GPU is slow.
+Seconds time_to_hang(const Program& program) {
+  std::size_t calls = 0;
+  for (const Step& step : program.steps) calls += 1U + step.count;
+  return (40 * patience()) + (4 * control_time() * static_cast<double>(calls));
+}
+
 }  // namespace
 
 Features features_of_this_gpu() {
@@ -210,18 +223,18 @@ std::optional<Sightings> Executor::finish() try {
 
 /// It counts its own turns, so that a process which was itself stopped does not blame the driver.
 void Executor::watch(const std::stop_token& stop) {
-  constexpr int turns_to_release = 25;
-  constexpr int turns_to_hang = 20 * turns_to_release;
+  const Seconds turn = patience() / 12;
   std::pair<std::uint64_t, unsigned> position;
-  for (int idle_turns = 0; !stop.stop_requested();
-       std::this_thread::sleep_for(2 * patience() / turns_to_release)) {
+  for (Seconds idle{}; !stop.stop_requested(); std::this_thread::sleep_for(turn)) {
     const std::scoped_lock lock(mutex_);
     const std::pair now{runs_, board_.submitted()};
-    idle_turns = running_ != nullptr && std::exchange(position, now) == now ? idle_turns + 1 : 0;
-    if (idle_turns < turns_to_release) continue;
+    idle = running_ != nullptr && std::exchange(position, now) == now ? idle + turn : Seconds();
+    if (idle < 2 * patience()) continue;
+    const bool hangs = idle >= time_to_hang(*running_);
+    if (!hangs && !waits_for_a_value(*running_)) continue;
     released_ = true;
     board_.release_waits();
-    if (idle_turns == turns_to_hang) on_hang_(*running_);
+    if (hangs) std::exchange(on_hang_, [](const Program& /*told*/) {})(*running_);
   }
 }
 

@@ -28,8 +28,7 @@ class Generator::Draft {
 
   /// For the most that one aim or link can add.
   [[nodiscard]] bool has_room() const {
-    return pieces_ + (3 * most_nodes) < most_pieces &&
-           program_.steps.size() + (8 * most_streams) < most_steps;
+    return pieces_ + (3 * most_nodes) < most_pieces && program_.steps.size() + 64 < most_steps;
   }
 
   /// The first form of the list must suit.
@@ -120,7 +119,7 @@ class Generator::Draft {
     if (traits.operation == Operation::value_write) written_ = nodes.work;
     pieces_ += traits.family == Family::graph ? program_.graphs[step.graph].nodes.size()
                                               : static_cast<std::size_t>(traits.is_work());
-    blocked_ |= traits.blocks;
+    blocked_ |= traits.blocks && (traits.is_work() || any_held(order_.order().ahead_of(nodes.returned)));
   }
 
   void add(Operation operation, std::uint8_t stream, std::uint8_t event = 0) {
@@ -229,29 +228,58 @@ class Generator::Draft {
     return event;
   }
 
+  /// Sometimes among waits for work that nothing holds, so that events fan in.
+  void wait_for(std::uint8_t event, std::uint8_t stream) {
+    const std::size_t others = program_.events.size() > 1 && dice_.one_in(12) ? 1 + dice_.below(4) : 0;
+    const std::size_t place = dice_.below(others + 1);
+    for (std::size_t at = 0; at <= others; ++at) {
+      auto awaited = event;
+      if (at != place) {
+        awaited = static_cast<std::uint8_t>((event + 1 + dice_.below(program_.events.size() - 1)) %
+                                            program_.events.size());
+        if (const auto other = find_stream(false); other && !dice_.one_in(8))
+          add(Operation::record_event, *other, awaited);
+      }
+      add(Operation::wait_event, stream, awaited);
+    }
+  }
+
   /// Returns false once every stream is held.
   bool spread() {
     auto stream = find_stream(false);
     if (!stream) return false;
-    // An event that is no longer pending, ahead of the one that is, fans in.
-    if (dice_.one_in(16)) add(Operation::wait_event, *stream, any_of(program_.events));
     if (is_held(written_) && dice_.one_in(2)) {
       add(Operation::value_wait, *stream);
     } else if (const auto event = held_event()) {
-      add(Operation::wait_event, *stream, *event);
+      wait_for(*event, *stream);
       // What the wait took must not change with the event.
       if (dice_.one_in(12)) add(Operation::record_event, any_of(program_.streams), *event);
       if (dice_.one_in(200)) add({.form = Form::destroy_event, .event = *event});
     }
-    while (chance(mix_.chain)) {
+    while (chance(mix_.chain) && has_room()) {
       const auto next = find_stream(false);
       if (!next) break;
       const std::uint8_t event = any_of(program_.events);
       add(Operation::record_event, *std::exchange(stream, next), event);
-      add(Operation::wait_event, *next, event);
+      wait_for(event, *next);
     }
-    add_work(any_family(), *stream, Blocking::seldom);
+    // The host, too, can be what comes after a link.
+    if (chance(mix_.host_wait / 8)) {
+      wait_on_host(any_host_link(), *stream);
+    } else {
+      add_work(any_family(), *stream, Blocking::seldom);
+    }
     return true;
+  }
+
+  /// As a pipeline does, the host waits for an event that has more work behind it, and then adds to that
+  /// stream.
+  void wait_for_part_of(std::uint8_t stream) {
+    const std::uint8_t event = any_of(program_.events);
+    add(Operation::record_event, stream, event);
+    start_hold(stream);
+    add(dice_.one_in(2) ? Operation::event_sync : Operation::event_query, stream, event);
+    add_work(any_family(), stream, Blocking::seldom);
   }
 
   void add_noise() {
@@ -271,9 +299,15 @@ class Generator::Draft {
     }
   }
 
+  Rule any_host_link() {
+    return static_cast<Rule>(static_cast<std::size_t>(Rule::stream_sync) + dice_.below(5));
+  }
+
   void wait_on_host(Rule rule, std::uint8_t stream) {
     const std::uint8_t event = any_of(program_.events);
-    if (rule == Rule::event_sync || rule == Rule::event_query) add(Operation::record_event, stream, event);
+    const bool names_event = rule == Rule::event_sync || rule == Rule::event_query;
+    if (names_event && !(is_held(recorded_[event]) && dice_.one_in(2)))
+      add(Operation::record_event, stream, event);
     constexpr std::array operations{Operation::stream_sync, Operation::stream_query, Operation::event_sync,
                                     Operation::event_query, Operation::device_sync};
     add(operations.at(static_cast<std::size_t>(rule) - static_cast<std::size_t>(Rule::stream_sync)), stream,
@@ -346,6 +380,8 @@ class Generator::Draft {
     blocked_ = false;
     if (chance(mix_.aim)) {
       aim_at(from_.least_tested(tested_));
+    } else if (chance(mix_.host_wait / 3)) {
+      wait_for_part_of(any_of(program_.streams));
     } else {
       start_hold(any_of(program_.streams));
     }
@@ -361,8 +397,7 @@ class Generator::Draft {
       }
     }
     if (blocked_ || !chance(mix_.host_wait)) return;
-    const auto rule = static_cast<Rule>(static_cast<std::size_t>(Rule::stream_sync) + dice_.below(5));
-    wait_on_host(rule, any_of(program_.streams));
+    wait_on_host(any_host_link(), any_of(program_.streams));
   }
 
   Generator& from_;

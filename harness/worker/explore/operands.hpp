@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <exception>
+#include <optional>
 
 #include "harness/model/explore/forms.hpp"
 #include "kernels/board.hpp"
@@ -15,8 +16,8 @@ struct CallFailed : std::exception {
   explicit CallFailed(cudaError_t error) : status(error) {}
 
   cudaError_t status;
-  Form form = Form::launch;
-  unsigned step = 0;  ///< Zero outside the program's own steps.
+  std::optional<Form> form;  ///< Empty for a call that only clears the board.
+  unsigned step = 0;         ///< Zero outside the program's own steps.
 };
 
 /// Unlike CUDA_CHECK these tell the supervisor nothing, which would cost as much as the call. The driver API

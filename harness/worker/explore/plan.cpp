@@ -57,13 +57,19 @@ void place_steps(Plan& plan) {
   plan.order = std::move(steps).order();
 }
 
-/// A hold lasts up to the next one, or into the first call that may keep the host from getting there.
+/// A hold lasts up to the next one, or into the first call that may keep the host from getting there. A sync
+/// or a query of other work does not.
 void time_holds(Plan& plan) {
   const std::vector<Step>& steps = plan.program.steps;
-  for (Piece& piece : plan.pieces) {
+  for (std::size_t id = 0; id < plan.pieces.size(); ++id) {
+    Piece& piece = plan.pieces[id];
     if (piece.until == 0) continue;
     std::size_t until = piece.step + 1;
-    while (until < steps.size() && !steps[until].holds && !traits_of(steps[until - 1].form).blocks) ++until;
+    while (until < steps.size() && !steps[until].holds) ++until;
+    const auto stops = std::ranges::find_if(plan.looks, [&](const HostLook& look) {
+      return look.step > piece.step && (look.own != no_piece || look.ancestors[id]);
+    });
+    if (stops != plan.looks.end()) until = std::min<std::size_t>(until, stops->step + 1);
     piece.until = static_cast<std::uint16_t>(until);
   }
 }
@@ -130,8 +136,8 @@ Plan::Plan(Program source) : program(std::move(source)) {
   pieces.reserve(program.steps.size());
   links.reserve(4 * program.steps.size());
   place_steps(*this);
-  time_holds(*this);
   trace_ancestors(*this);
+  time_holds(*this);
 }
 
 }  // namespace headway::explore

@@ -153,20 +153,21 @@ class Printer {
     return text.empty() ? text : fmt::format("\n    // {}\n{}", title, text);
   }
 
-  /// Each hold outlasts the one before it. Most rounds are quick, since a rare failure needs many.
+  /// A hold outlasts the few before it, and the filling of its queue. Most rounds are quick, since a rare
+  /// failure needs many. No kernel lingers for more than 60 ms.
   [[nodiscard]] std::string lingering() const {
     std::string text;
     unsigned holds = 0;
-    unsigned fillers = 0;
-    for (const Step& step : plan_.program.steps) fillers += step.count;
     for (std::size_t id = 0; id < plan_.pieces.size(); ++id) {
-      if (plan_.pieces[id].until != 0)
-        text += fmt::format("    {}.lingers = {} * span;\n", name_of_piece(id), ++holds);
+      const Piece& piece = plan_.pieces[id];
+      if (piece.until == 0) continue;
+      unsigned fillers = 0;
+      for (std::size_t at = piece.step; at < piece.until; ++at) fillers += plan_.program.steps[at].count;
+      text += fmt::format("    {}.lingers = {} * span{};\n", name_of_piece(id), std::min(++holds, 8U),
+                          fillers == 0 ? "" : fmt::format(" + {}", 10'000 * fillers));
     }
-    const unsigned extra = 10'000 * fillers;
     return holds == 0 ? text
-                      : fmt::format("    const unsigned long long span = rounds % 64 < 2 ? {} : {};\n{}",
-                                    2'000'000 + extra, 50'000 + extra, text);
+                      : "    const unsigned long long span = rounds % 64 < 2 ? 2000000 : 50000;\n" + text;
   }
 
   std::string round() {
@@ -250,7 +251,11 @@ std::string write_reproducer(const Failure& failure, const std::optional<Violati
   data["clause"] = failure.clause.empty() ? kainjow::mustache::data(false) : failure.clause;
   data["summary"] = failure.summary;
   data["seconds"] = fmt::format("{:.0f}", time.count());
-  kainjow::mustache::mustache page{std::string(templates::reproducer_cu_in)};
+  // The library would leave an empty line for each section that it leaves out.
+  std::string pattern;
+  for (const std::string_view line : split(trim(templates::reproducer_cu_in), '\n'))
+    pattern.append(line).append(line.starts_with("{{#") || line.starts_with("{{/") ? "" : "\n");
+  kainjow::mustache::mustache page(pattern);
   page.set_custom_escape([](const std::string& text) { return text; });
   return page.render(data);
 }

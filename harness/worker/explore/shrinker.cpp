@@ -142,7 +142,19 @@ class Shrinker {
         });
       }
     }
-    // A record and its wait can go only together, once the waiting stream's work has moved to the other.
+    // A link of a chain is a wait and the next record, and can go only if the links on both sides share an
+    // event.
+    offer([](Program& program) {
+      for (Step& step : program.steps) step.event = 0;
+    });
+    for (std::size_t end = best_.program.steps.size(); end >= 2;
+         end = std::min(end - 1, best_.program.steps.size())) {
+      offer([&](Program& program) {
+        const auto last = program.steps.begin() + static_cast<std::ptrdiff_t>(end);
+        program.steps.erase(last - 2, last);
+      });
+    }
+    // A record and its wait can go only once the waiting stream's work has moved to the other.
     for (std::size_t from = 0; from < best_.program.streams.size() && is_small(); ++from) {
       for (std::size_t to = 0; to < best_.program.streams.size(); ++to) merge_streams(from, to);
     }

@@ -45,8 +45,15 @@ class Story {
     return witness.clause + ": " + witness.summary;
   }
 
-  [[nodiscard]] Power power() const {
+  /// On a driver that has been seen to run streams side by side, unless `serialized`.
+  [[nodiscard]] Power power(bool serialized = false) const {
     PowerCount count;
+    if (!serialized) {
+      Story control({.streams = {Form::non_blocking_stream, Form::non_blocking_stream},
+                     .events = {Form::untimed_event},
+                     .steps = {{.holds = true}, {.stream = 1}}});
+      count.add(control.plan_, control.starts(0).runs(1).ends(0).sightings());
+    }
     count.add(plan_, sightings());
     return count.power();
   }
@@ -129,6 +136,8 @@ TEST(PowerOfARun, CountsAnEdgeOnlyIfItAloneHeldWorkThatHadBeenSubmitted) {
   EXPECT_EQ(Story(program).starts(0).ripens(0, 4).ends(0).runs(1).power(), (Power{{{Rule::event_wait}, 1}}));
   EXPECT_EQ(Story(program).starts(0).ripens(0, 3).ends(0).runs(1).power(), Power{});
 
+  EXPECT_EQ(Story(program).starts(0).ripens(0, 4).ends(0).runs(1).power(/*serialized=*/true), Power{});
+
   Program waits_twice = program;
   waits_twice.steps.insert(waits_twice.steps.begin() + 2, program.steps[2]);
   EXPECT_EQ(Story(waits_twice).starts(0).ripens(0, 5).ends(0).runs(1).power(), Power{});
@@ -146,6 +155,8 @@ TEST(PlanOfAProgram, EndsAHoldAtTheNextOrInACallThatWaits) {
   std::vector<unsigned> untils;
   for (const Piece& piece : plan.pieces) untils.push_back(piece.until);
   EXPECT_THAT(untils, testing::ElementsAre(2, 0, 4, 0, 7, 0));
+  EXPECT_EQ(Plan(in_one_stream({{Form::record}, {.holds = true}, {Form::sync_event}, {}})).pieces[0].until,
+            4);
 }
 
 }  // namespace

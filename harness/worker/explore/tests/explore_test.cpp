@@ -42,7 +42,7 @@ TEST_F(Exploring, FindsNothingOnARightDriverAndReportsWhatItTested) {
 
 TEST_F(Exploring, RunsEveryForm) {
   EXPECT_TRUE(ended(on_fake({"explore", "--replay", saved(explore::sample::every_form()), "--for", "1"}), 0,
-                    {"No promise was broken"}));
+                    {"the saved failure did not recur"}));
   EXPECT_GT(explored_in(results()).programs, 0U);
 }
 
@@ -106,6 +106,28 @@ TEST_F(Exploring, ReportsAProgramThatNeverEnds) {
                     {"hang"}));
   EXPECT_EQ(only_failure().clause, "FP-4");
   EXPECT_EQ(only_failure().program, explore::sample::one_wait());
+}
+
+TEST_F(Exploring, AReplayIsNoQualificationAndAStrayVariableMakesNone) {
+  environment[explore::replay_variable] = saved(explore::sample::one_wait());
+  ASSERT_TRUE(
+      ended(on_fake({"explore", "--replay", environment[explore::replay_variable], "--for", "1"}), 0));
+  EXPECT_EQ(decide(results()), Decision::incomplete);
+  ASSERT_TRUE(ended(on_fake({"run", "explore.events"}), 0));
+  EXPECT_GT(explored_in(results()).calls, 20 * explored_in(results()).programs);
+}
+
+TEST_F(Exploring, LostWorkIsCaughtAndNotWaitedOut) {
+  behave_later(fake_cuda::Behaviour::losing);
+  EXPECT_TRUE(ended(on_fake({"run", "explore.events"}), 1, {"FP-4", "never ran"}));
+}
+
+TEST_F(Exploring, AnInterruptKeepsWhatWasExplored) {
+  const std::string script = R"("$0" explore --for 1h --suite "$1" --out "$2" 2>"$2.log" &
+    until grep -qs 'so far' "$2.log"; do sleep 0.1; done; kill -TERM $!; wait $!)";
+  EXPECT_TRUE(ended(call("sh", {"-c", script, HEADWAY_PATH, EXPLORE_SUITE_PATH, to_text(folder / "out")}),
+                    130, {"It was interrupted"}));
+  EXPECT_GT(explored_in(results()).tested_edges(), 0U);
 }
 
 TEST_F(Exploring, RefusesBadInputBeforeItStarts) {

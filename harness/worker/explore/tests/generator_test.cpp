@@ -51,7 +51,8 @@ TEST(Generating, FollowsItsSeed) {
 }
 
 TEST(Generating, UsesEveryFormThatTheGpuHasAndNoOther) {
-  const std::set<Form> used = forms_run_by(generated(mixes::all_calls, every_feature, 1, 250));
+  std::set<Form> used = forms_run_by(generated(mixes::all_calls, every_feature, 1, 500));
+  used.merge(forms_run_by(generated(mixes::deep_queues, every_feature, 1, 50)));
   for (const Form form : all_forms()) EXPECT_TRUE(used.contains(form)) << name_of(form);
   for (const Form form : forms_run_by(generated(mixes::all_calls, {}, 1, 50)))
     EXPECT_EQ(traits_of(form).feature, Feature::always) << name_of(form);
@@ -105,6 +106,7 @@ TEST(ProgramFile, IsRefusedIfItCouldReachOtherMemoryOrWaitForEver) {
   EXPECT_THAT(refusal_of(R"({"form": "launch", "stream": 1})"), HasSubstr("that is not there"));
   EXPECT_THAT(refusal_of(R"({"form": "launch", "stream": 256})"), HasSubstr("whole number up to 255"));
   EXPECT_THAT(refusal_of(R"({"form": "launch_graph"})"), HasSubstr("that is not there"));
+  EXPECT_THAT(refusal_of(R"({"form": "launch", "graph": 200})"), HasSubstr("that is not there"));
   EXPECT_THAT(refusal_of(R"({"form": "wait_value"})"), HasSubstr("no value has been written"));
   EXPECT_THAT(refusal_of(R"({"form": "destroy_stream"})"), HasSubstr("cannot be destroyed"));
   EXPECT_THAT(refusal_of(R"({"form": "destroy_graph"})"), HasSubstr("not a step"));

@@ -20,6 +20,14 @@ TEST(Reproducer, OfEveryFormBuildsWithNvccAlone) {
   EXPECT_EQ(nvcc.exit.value_or(Exit{-1}).code, 0) << nvcc.output;
 }
 
+TEST(Reproducer, NeverLingersAsLongAsAWatchdogWaits) {
+  Program program = sample::one_wait();
+  program.steps.assign(60, {.holds = true});
+  program.steps.push_back({.form = Form::fill_queue, .count = most_fillers});
+  EXPECT_THAT(write_reproducer({.program = program}, std::nullopt, Seconds(1)),
+              testing::HasSubstr("G2.lingers = 8 * span;\n    H2.lingers = 8 * span + 40960000;\n"));
+}
+
 TEST(Reproducer, ShowsItsCallsAndWhatItChecks) {
   const Failure failure{"EVENT-2", "B ran early", sample::one_wait(Form::urgent_stream)};
   using testing::HasSubstr;

@@ -32,6 +32,7 @@ constexpr auto misbehaviours = std::to_array<Misbehaviour>({
     {"graph_early", "A graph does not wait for its stream", "GRAPH-2", Operation::graph_launch, jump_ahead},
     {"kernel_late", "Later work does not wait for a kernel", "STREAM-1", Operation::launch,
      fall_a_little_behind},
+    {"copy_late", "Later work does not wait for a copy", "STREAM-1", Operation::copy, fall_a_little_behind},
     {"sync_early", "A stream sync returns at once", "STREAM-6", Operation::stream_sync, pretend},
     {"event_query_false", "A pending event is reported complete", "EVENT-5", Operation::event_query,
      claim_done},
@@ -46,16 +47,18 @@ void install_conditional(const Misbehaviour& misbehaviour, const Trigger& trigge
   static Memory& memory = *new Memory;  // to outlive CUDA
   intercept([&](const Call& call) {
     std::unique_lock lock(memory.mutex);
-    // What a program does ahead of its first kernel is to set itself up. Captured work does not run.
+    // What a program does ahead of its first kernel is to set itself up.
     memory.has_launched |= call.operation == Operation::launch || call.operation == Operation::graph_launch;
-    const bool meets = memory.has_launched && call.operation == misbehaviour.operation &&
-                       trigger.holds(memory.history.before(call));
+    // Captured work does not run, and a strike there would only end the capture with an error.
+    thread_local bool capturing = false;
+    capturing = call.details.name == "cudaStreamBeginCapture" ||
+                (capturing && call.details.name != "cudaStreamEndCapture");
+    const bool strikes = memory.has_launched && !capturing && call.operation == misbehaviour.operation &&
+                         trigger.holds(memory.history.before(call));
     lock.unlock();
-    const bool strikes =
-        meets && (!submits(call.operation) || capture_status(call.stream) == cudaStreamCaptureStatusNone);
     const cudaError_t status = strikes ? misbehaviour.strike(call) : call.make();
     lock.lock();
-    if (status == cudaSuccess) memory.history.add(call);
+    if (status == cudaSuccess && !capturing) memory.history.add(call);
     return status;
   });
 }
