@@ -1,6 +1,7 @@
 #include "harness/model/explore/forms.hpp"
 
 namespace headway::explore {
+namespace {
 namespace table {
 
 using enum Feature;
@@ -71,6 +72,7 @@ constexpr auto forms = std::to_array<Form>({
 });
 
 }  // namespace table
+}  // namespace
 
 const Traits& traits_of(Form form) { return table::rows[static_cast<std::size_t>(form)].traits; }
 

@@ -6,8 +6,6 @@
 namespace headway::diagnosis {
 namespace {
 
-using ordering::Rule;
-
 ordering::Call to_ordering(const Call& call, std::size_t overlapped = 0) {
   return {.operation = call.operation,
           .stream = call.stream,
@@ -17,8 +15,9 @@ ordering::Call to_ordering(const Call& call, std::size_t overlapped = 0) {
 }
 
 /// A hidden wait is left to the rules, which ask for more evidence. Only a teardown has to wait.
-bool counts_for(const Call& call, Rule rule) {
-  return rule != Rule::host_order && (rule != Rule::hidden_wait || call.operation == Operation::teardown);
+bool counts_for(const Call& call, ordering::Rule rule) {
+  return rule != ordering::Rule::host_order &&
+         (rule != ordering::Rule::hidden_wait || call.operation == Operation::teardown);
 }
 
 }  // namespace
@@ -54,7 +53,7 @@ void Backlog::add(const Call& call, std::size_t overlapped) {
   if (nodes.work != ordering::no_node) {
     Work& work = work_[nodes.work] = {&call};
     for (const auto& [earlier, rule] : order_.ahead_of(nodes.work)) {
-      if (rule == Rule::event_wait) work.event = &work_[earlier];
+      if (rule == ordering::Rule::event_wait) work.event = &work_[earlier];
       if (involves_legacy_stream(rule)) work.implied.push_back(&work_[earlier]);
     }
   }

@@ -41,6 +41,7 @@ class ScenarioTest : public testing::Test {
   ScenarioTest(const Declaration& declaration, const WorkerHooks& hooks)
       : declaration_(declaration), hooks_(hooks) {}
 
+ private:
   void TestBody() override {
     try {
       for (const Need& need : declaration_.needs) {
@@ -57,7 +58,6 @@ class ScenarioTest : public testing::Test {
     }
   }
 
- private:
   const Declaration& declaration_;
   WorkerHooks hooks_;
 };

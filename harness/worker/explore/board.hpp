@@ -83,6 +83,6 @@ class Board {
 };
 
 /// Enough for one thread to look at each mark.
-constexpr unsigned threads_for(unsigned pieces) { return (pieces / 32 + 1) * 32; }
+constexpr unsigned threads_for(unsigned pieces) { return ((pieces / 32) + 1) * 32; }
 
 }  // namespace headway::explore

@@ -18,6 +18,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr Seconds time_to_find_another = 1s;
 constexpr Seconds time_to_shrink = 8s;
 
 struct Prepared {
@@ -59,6 +60,40 @@ struct Lane {
       } while (!found && go_on());
     } catch (const CallFailed& failed) {
       found = {current->plan.program, failed};
+    }
+  }
+
+  std::optional<Violation> attempt(const Plan& plan) {
+    const Script script(plan);
+    executor.submit(plan, script);
+    const auto seen = executor.finish();
+    return seen ? first_violation(plan, *seen) : std::nullopt;
+  }
+
+  /// A failure that needs what an earlier program left behind cannot be shrunk, so this looks a little
+  /// further for one that stands alone. Empty if it finds none.
+  std::optional<Found> failure_that_recurs() {
+    const auto end = from_now(time_to_find_another);
+    while (found && std::holds_alternative<Violation>(found->fault) && Clock::now() < end) {
+      const Plan plan(found->program);
+      for (int runs = 0; runs < 3; ++runs) {
+        if (const auto violation = attempt(plan)) return {{plan.program, *violation}};
+      }
+      found.reset();
+      run([&] { return Clock::now() < end; });
+    }
+    return std::nullopt;
+  }
+
+  Shrunk shrink_what_it_found() {
+    step("shrinking a program that failed");
+    const Found first = *found;
+    try {
+      const Found best = failure_that_recurs().value_or(first);
+      return shrink(best.program, std::get<Violation>(best.fault), std::bind_front(&Lane::attempt, this),
+                    time_to_shrink);
+    } catch (const CallFailed&) {
+      return {first.program, std::get<Violation>(first.fault)};
     }
   }
 
@@ -124,7 +159,7 @@ class Campaign {
             "per second");
     explored(result);
     for (Lane& lane : lanes_) {
-      if (lane.found) report(std::move(result), *lane.found, lane.executor);
+      if (lane.found) report(std::move(result), lane);
     }
     assume(!replays_, "the saved failure did not recur");
     std::uint64_t abandoned = 0;
@@ -187,7 +222,8 @@ class Campaign {
     }
   }
 
-  [[noreturn]] void report(Exploration result, const Found& found, Executor& executor) {
+  [[noreturn]] void report(Exploration result, Lane& lane) {
+    const Found found = *lane.found;
     if (const auto* failed = std::get_if<CallFailed>(&found.fault)) {
       const std::string call = describe_call(*failed);
       // These two say nothing of the program.
@@ -197,27 +233,14 @@ class Campaign {
           unshrunk_failure("", call + " returned " + cudaGetErrorName(failed->status), found.program);
     } else {
       // It is sent ahead, in case this driver does not let the shrinking end.
-      const Violation& violation = std::get<Violation>(found.fault);
+      const auto& violation = std::get<Violation>(found.fault);
       result.failure = failure_of({found.program, violation});
       explored(result);
       violated_ = result.failure->headline();
-      result.failure = failure_of(shrink_on(executor, found.program, violation));
+      result.failure = failure_of(lane.shrink_what_it_found());
     }
     explored(result);
     conclude(Outcome::wrong, result.failure->headline());
-  }
-
-  static Shrunk shrink_on(Executor& executor, const Program& program, const Violation& violation) try {
-    step("shrinking a program that failed");
-    const auto attempt = [&](const Plan& plan) {
-      const Script script(plan);
-      executor.submit(plan, script);
-      const auto seen = executor.finish();
-      return seen ? first_violation(plan, *seen) : std::nullopt;
-    };
-    return shrink(program, violation, attempt, time_to_shrink);
-  } catch (const CallFailed&) {
-    return {program, violation};
   }
 
   /// The lane's own thread is stuck in CUDA, so only a kill can end this.

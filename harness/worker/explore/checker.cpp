@@ -51,11 +51,13 @@ const Link* lone_pending_link(std::span<const Link> links, const kernels::Sight&
   return pending;
 }
 
+/// The branches of one graph do not count, since they can overlap where streams do not.
 bool any_passed_a_hold(const Plan& plan, const Sightings& seen) {
-  for (std::size_t id = 0; id < plan.pieces.size(); ++id) {
-    const Seen* marks = std::data(seen.of_pieces[id].end.at);
-    if (plan.pieces[id].until != 0 && std::count(marks + id, marks + plan.pieces.size(), Seen::set) != 0)
-      return true;
+  for (std::size_t hold = 0; hold < plan.pieces.size(); ++hold) {
+    for (std::size_t id = hold; id < plan.pieces.size() && plan.pieces[hold].until != 0; ++id) {
+      if (seen.of_pieces[hold].end.at[id] == Seen::set && plan.pieces[id].step != plan.pieces[hold].step)
+        return true;
+    }
   }
   return false;
 }

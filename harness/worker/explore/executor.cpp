@@ -71,7 +71,7 @@ Executor::Executor(const Features& features, const kernels::Deadline& deadline, 
 }
 
 /// Errors have been reported already, or come from a call that failed halfway through a program.
-Executor::~Executor() {
+Executor::~Executor() {  // NOLINT(bugprone-exception-escape): given no forms, `provide` makes no call
   board_.release_waits();
   cudaDeviceSynchronize();
   provide(streams_, {}, &Instruction::stream);

@@ -72,7 +72,8 @@ class Generator::Draft {
   /// Adds one to the program if need be.
   std::uint8_t stream_of_kind(StreamKind kind, std::optional<std::uint8_t> other_than = {}) {
     const std::size_t count = program_.streams.size();
-    for (std::size_t first = dice_.below(count), tried = 0; tried < count; ++tried) {
+    const std::size_t first = dice_.below(count);
+    for (std::size_t tried = 0; tried < count; ++tried) {
       const auto stream = static_cast<std::uint8_t>((first + tried) % count);
       if (kind_of(stream) == kind && stream != other_than) return stream;
     }
@@ -94,7 +95,8 @@ class Generator::Draft {
   /// A stream whose next work the episode's hold would keep back, or one whose it would not.
   std::optional<std::uint8_t> find_stream(bool held) {
     const std::size_t count = program_.streams.size();
-    for (std::size_t first = dice_.below(count), tried = 0; tried < count; ++tried) {
+    const std::size_t first = dice_.below(count);
+    for (std::size_t tried = 0; tried < count; ++tried) {
       const Step step{.thread = thread_, .stream = static_cast<std::uint8_t>((first + tried) % count)};
       if (!known_held_[step.stream])
         known_held_[step.stream] = any_held(order_.order().ahead_of(order_.call_of(step)));

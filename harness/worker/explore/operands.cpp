@@ -20,7 +20,6 @@ void CUDART_CB call_back(cudaStream_t /*stream*/, cudaError_t /*status*/, void* 
     return found;                                                                    \
   }()
 
-// NOLINTNEXTLINE(readability-function-size): it is the table
 void Operands::run(Form form) {
   const auto launch_with_chevrons = kernels::play_piece_with_chevrons;
   const void* kernel = kernels::play_piece.entry;

@@ -251,13 +251,17 @@ std::string write_reproducer(const Failure& failure, const std::optional<Violati
   data["clause"] = failure.clause.empty() ? kainjow::mustache::data(false) : failure.clause;
   data["summary"] = failure.summary;
   data["seconds"] = fmt::format("{:.0f}", time.count());
-  // The library would leave an empty line for each section that it leaves out.
+  // The library leaves an empty line for each section that it leaves out.
   std::string pattern;
-  for (const std::string_view line : split(trim(templates::reproducer_cu_in), '\n'))
-    pattern.append(line).append(line.starts_with("{{#") || line.starts_with("{{/") ? "" : "\n");
+  bool after_section = false;
+  for (const std::string_view line : split(templates::reproducer_cu_in, '\n')) {
+    if (!pattern.empty() && (!after_section || line.empty())) pattern += '\n';
+    pattern += line;
+    after_section = line.starts_with("{{/");
+  }
   kainjow::mustache::mustache page(pattern);
   page.set_custom_escape([](const std::string& text) { return text; });
-  return page.render(data);
+  return replace_all(page.render(data), "\n\n\n", "\n\n");
 }
 
 }  // namespace headway::explore

@@ -88,6 +88,7 @@ class Shrinker {
       simplify_forms([](Program& program) -> auto& { return program.streams; });
       simplify_forms([](Program& program) -> auto& { return program.events; });
     }
+    hold_earlier_work();
     return best_;
   }
 
@@ -107,8 +108,7 @@ class Shrinker {
     return 0;
   }
 
-  template <class Change>
-  bool offer(const Change& change, int effort = 1) {
+  bool offer(const std::function<void(Program&)>& change, int effort = 1) {
     Program candidate = best_.program;
     change(candidate);
     return Clock::now() < end_ && candidate != best_.program && !flaw_of(candidate) &&
@@ -130,6 +130,26 @@ class Shrinker {
           drop_all_unused(program);
         },
         4);
+  }
+
+  /// Without a hold the failure rests on a race, which a reproducer with other timing might not win.
+  void hold_earlier_work() {
+    const Plan plan(best_.program);
+    const Piece& earlier = plan.pieces[best_.violation.earlier];
+    bool held = earlier.until != 0;
+    for (std::size_t id = 0; id < best_.violation.earlier; ++id)
+      held |= earlier.ancestors[id] && plan.pieces[id].until > earlier.step;
+    if (held ||
+        (best_.violation.breach != Breach::early_work && best_.violation.breach != Breach::early_return))
+      return;
+    offer([&](Program& program) {
+      const auto step = program.steps.begin() + earlier.step;
+      if (traits_of(earlier.form).is_kernel()) {
+        step->holds = true;
+      } else {
+        program.steps.insert(step, {.thread = step->thread, .stream = step->stream, .holds = true});
+      }
+    });
   }
 
   void remove_steps() {

@@ -63,7 +63,7 @@ Status interposer(Parameters... arguments) {
   if (in_handler || !may_interpose()) return real<function>(arguments...);
   cudaStream_t named = zero == StreamZero::legacy ? cudaStreamLegacy : cudaStreamPerThread;
   (find_stream(named, arguments), ...);
-  Details details{function_name<function>};
+  Details details{function_name<function>};  // NOLINT(misc-const-correctness): a call may have no argument
   (note(details, arguments), ...);
   const Call call{operation, named,
                   [&]([[maybe_unused]] cudaStream_t stream) {

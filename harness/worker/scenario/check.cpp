@@ -28,6 +28,7 @@ void check(CUresult status, std::string_view call) {
   check(static_cast<cudaError_t>(status), call);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only for want of memory, which is then a crash
 void check_in_cleanup(cudaError_t status, std::string_view call) noexcept {
   // After a deliberate device assert, every call fails.
   if (status != cudaSuccess && status != cudaErrorAssert)

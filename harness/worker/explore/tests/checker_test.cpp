@@ -153,6 +153,7 @@ TEST(PlanOfAProgram, EndsAHoldAtTheNextOrInACallThatWaits) {
   const Plan plan(
       in_one_stream({{.holds = true}, {}, {.holds = true}, {Form::sync_stream}, {}, {.holds = true}, {}}));
   std::vector<unsigned> untils;
+  untils.reserve(plan.pieces.size());
   for (const Piece& piece : plan.pieces) untils.push_back(piece.until);
   EXPECT_THAT(untils, testing::ElementsAre(2, 0, 4, 0, 7, 0));
   EXPECT_EQ(Plan(in_one_stream({{Form::record}, {.holds = true}, {Form::sync_event}, {}})).pieces[0].until,

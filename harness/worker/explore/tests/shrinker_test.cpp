@@ -39,6 +39,22 @@ TEST(Shrinking, KeepsJustWhatTheFailureNeeds) {
   }
 }
 
+TEST(Shrinking, PutsAHoldAheadOfAFailureThatWouldRestOnARace) {
+  const auto memset_overtakes = [](const Plan& plan) -> std::optional<Violation> {
+    const std::size_t last = plan.pieces.size() - 1;
+    if (plan.pieces.size() < 2 || plan.pieces[last].form != Form::memset) return std::nullopt;
+    return Violation{Breach::early_work, static_cast<PieceId>(last - 1), last};
+  };
+  Program program{.streams = {Form::non_blocking_stream},
+                  .events = {Form::untimed_event},
+                  .steps = {{.holds = true}, {}, {Form::memset}}};
+  const Shrunk small = shrink(program, {Breach::early_work, 1, 2}, memset_overtakes, Seconds(100));
+  EXPECT_THAT(small.program.steps, testing::ElementsAre(Step{.holds = true}, Step{Form::memset}));
+  program.steps[0].holds = false;
+  EXPECT_EQ(shrink(program, {Breach::early_work, 1, 2}, memset_overtakes, Seconds(100)).program,
+            small.program);
+}
+
 TEST(Shrinking, LeavesAFailureThatNeverRecursAsItWas) {
   const Program program = sample::every_form();
   const Shrunk same =

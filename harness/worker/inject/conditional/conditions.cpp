@@ -32,9 +32,8 @@ bool once_in(const Circumstances& /*now*/) {
 bool streams_share_queues(const Circumstances& now) {
   RecentStreams streams = now.recent_streams;
   std::ranges::sort(streams);
-  const auto distinct_end = std::unique(streams.begin(), streams.end());
-  return std::count_if(streams.begin(), distinct_end, [](const auto* stream) { return stream != nullptr; }) >
-         8;
+  const std::span distinct(streams.begin(), std::ranges::unique(streams).begin());
+  return std::ranges::count_if(distinct, [](const auto* stream) { return stream != nullptr; }) > 8;
 }
 
 enum class Engine : std::uint8_t { none, compute, transfer, front_end, host };
