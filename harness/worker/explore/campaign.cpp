@@ -42,6 +42,7 @@ struct Lane {
   std::atomic<std::uint64_t> calls = 0;
   std::uint64_t abandoned = 0;  ///< Programs in which the host had to end a wait for a value.
   std::optional<Found> found;
+  Program attempted;
 
   Lane(const Features& features, const kernels::Deadline& deadline, Executor::OnHang on_hang)
       : executor(features, deadline, std::move(on_hang)) {}
@@ -63,7 +64,12 @@ struct Lane {
     }
   }
 
+  /// What one program leaves in its streams and events must not help another to fail, since a reproducer has
+  /// none
+  /// of that.
   std::optional<Violation> attempt(const Plan& plan) {
+    if (plan.program != attempted) executor.drop_handles();
+    attempted = plan.program;
     const Script script(plan);
     executor.submit(plan, script);
     const auto seen = executor.finish();

@@ -74,6 +74,11 @@ Executor::Executor(const Features& features, const kernels::Deadline& deadline, 
 Executor::~Executor() {  // NOLINT(bugprone-exception-escape): given no forms, `provide` makes no call
   board_.release_waits();
   cudaDeviceSynchronize();
+  drop_handles();
+  if (pool_ != nullptr) cudaMemPoolDestroy(pool_);
+}
+
+void Executor::drop_handles() {
   provide(streams_, {}, &Instruction::stream);
   provide(events_, {}, &Instruction::event);
   for (const Form form : all_forms()) {
@@ -81,8 +86,9 @@ Executor::~Executor() {  // NOLINT(bugprone-exception-escape): given no forms, `
     if (traits_of(form).stream_kind >= StreamKind::blocking)
       std::ranges::for_each(streams_.spare[index], cudaStreamDestroy);
     std::ranges::for_each(events_.spare[index], cudaEventDestroy);
+    streams_.spare[index].clear();
+    events_.spare[index].clear();
   }
-  if (pool_ != nullptr) cudaMemPoolDestroy(pool_);
 }
 
 template <class Handle>

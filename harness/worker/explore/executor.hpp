@@ -27,6 +27,9 @@ class Executor {
   /// The sightings last until the next `submit`. Throws CallFailed.
   std::optional<Sightings> finish();
 
+  /// The next program gets new streams and events, as it would in a process of its own.
+  void drop_handles();
+
   /// For the benchmark: makes the same calls with kernels that do nothing, and waits for none of them. It
   /// must not be followed by a `submit`.
   void run_bare(const Plan& plan, const Script& script);

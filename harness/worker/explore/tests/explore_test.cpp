@@ -86,6 +86,14 @@ TEST_F(Exploring, ShrinksAConditionalDefectToItsConditionAndReplaysIt) {
   EXPECT_TRUE(exists(to_path(found.at("replay").get<std::string>())));
 }
 
+TEST_F(Exploring, AShrunkProgramFailsWithoutTheHistoryOfItsProcess) {
+  // An event that an earlier program recorded would meet this condition too.
+  const std::string defect = "kernel_early.after_partial_wait";
+  ASSERT_TRUE(ended(on_fake({"run", "explore.all_calls", "--inject", defect, "--soak", "30"}), 1));
+  EXPECT_TRUE(ended(
+      on_fake({"explore", "--replay", saved(only_failure().program), "--inject", defect, "--for", "20"}), 1));
+}
+
 TEST_F(Exploring, TheSelfcheckStopsAtTheScenarioThatCatches) {
   const Reply reply = on_fake({"selfcheck", "kernel_early.after_wait", "--json"});
   ASSERT_TRUE(ended(reply, 0));
