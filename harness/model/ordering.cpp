@@ -17,6 +17,13 @@ void link(std::vector<Edge>& edges, Node earlier, Rule rule) {
   if (earlier != no_node) edges.push_back({earlier, rule});
 }
 
+/// Whether it is sure to come behind all blocking streams. One document says so of a wait in the legacy
+/// stream, but another lets a wait do nothing once its event is complete, which a list of calls cannot rule
+/// out.
+bool is_barrier(const Call& call) {
+  return call.stream.kind == StreamKind::legacy && call.operation != Operation::wait_event;
+}
+
 bool has_return(const Call& call) {
   return headway::row_of(call.operation).awaits != Awaits::nothing || call.first_launch;
 }
@@ -24,16 +31,19 @@ bool has_return(const Call& call) {
 }  // namespace
 
 void Order::edges_of_work(const Call& call, const Context& context, std::vector<Edge>& edges) const {
-  link(edges, node_at(context.last, call.stream), Rule::stream_order);
+  const Node previous = node_at(context.last, call.stream);
+  link(edges, previous, Rule::stream_order);
   if (call.stream.kind == StreamKind::legacy) {
     for (const auto& [stream, last] : context.since_legacy) {
-      const bool per_thread = stream.kind == StreamKind::per_thread;
-      link(edges, last, per_thread ? Rule::legacy_after_per_thread : Rule::legacy_after_blocking);
+      const Rule rule =
+          stream.kind == StreamKind::per_thread ? Rule::legacy_after_per_thread : Rule::legacy_after_blocking;
+      link(edges, last, is_barrier(call) ? rule : Rule::legacy_wait);
     }
-  } else if (orders_with_legacy(call.stream) && !context.since_legacy.contains(call.stream)) {
+  } else if (orders_with_legacy(call.stream)) {
+    const Node legacy = node_at(context.last, {call.stream.context, StreamKind::legacy});
     const bool per_thread = call.stream.kind == StreamKind::per_thread;
-    link(edges, node_at(context.last, {call.stream.context, StreamKind::legacy}),
-         per_thread ? Rule::per_thread_after_legacy : Rule::blocking_after_legacy);
+    if (previous == no_node || previous < legacy)
+      link(edges, legacy, per_thread ? Rule::per_thread_after_legacy : Rule::blocking_after_legacy);
   }
 
   const auto follow = [&](Operation source, Rule rule) {
@@ -127,11 +137,9 @@ Node Order::add_graph(Node start, std::span<const std::uint32_t> parents) {
 }
 
 /// A record only notes what a stream holds, and a wait only holds its later work. Neither is a task that the
-/// legacy stream's rules would make a sync wait behind. A wait in the legacy stream itself is, by the
-/// documents.
+/// legacy stream's rules would make a sync wait behind.
 void Order::note_awaited(const Call& call, Awaited& awaited, Node start, Node end) const {
-  const bool is_task = call.operation != Operation::record_event &&
-                       (call.operation != Operation::wait_event || call.stream.kind == StreamKind::legacy);
+  const bool is_task = call.operation != Operation::record_event && call.operation != Operation::wait_event;
   const bool follows_more = std::ranges::any_of(ahead_of(start), [&](const Edge& edge) {
     return involves_legacy_stream(edge.rule) ||
            (edge.rule == Rule::stream_order && edge.earlier != awaited.last);
@@ -147,7 +155,7 @@ void Order::note_work(const Call& call, Context& context, Node start, Node end) 
   note_awaited(call, context.awaited[call.stream], start, end);
   context.last[call.stream] = end;
   context.since_device_sync[call.stream] = end;
-  if (call.stream.kind == StreamKind::legacy) context.since_legacy.clear();
+  if (is_barrier(call)) context.since_legacy.clear();
   if (orders_with_legacy(call.stream)) context.since_legacy[call.stream] = end;
   if (call.handle != 0) latest_[{call.operation, call.handle}] = end;
 }

@@ -28,8 +28,9 @@ enum class Rule : std::uint8_t {
   device_sync,
   blocking_copy,
   host_order,
-  // These two have been observed, and are not promised.
+  // These have been observed, and are not promised.
   legacy_sync,
+  legacy_wait,
   hidden_wait,
 };
 
@@ -57,13 +58,16 @@ inline constexpr auto rule_table = std::to_array<RuleRow>({
     {"blocking_copy", "COPY-4", "a blocking copy has ended when it returns"},
     {"host_order", "FP-5", "work starts only after the call that submits it"},
     {"legacy_sync", "STREAM-2", "a sync of the legacy stream also waits for blocking streams"},
+    {"legacy_wait", "STREAM-2",
+     "a wait in the legacy stream also waits for blocking streams, unless its event was never recorded"},
     {"hidden_wait", "IMPL-1", "the call waits for all work in its context"},
 });
 
 constexpr const RuleRow& row_of(Rule rule) { return rule_table.at(static_cast<std::size_t>(rule)); }
 constexpr bool is_promised(Rule rule) { return rule < Rule::legacy_sync; }
 constexpr bool involves_legacy_stream(Rule rule) {
-  return rule >= Rule::blocking_after_legacy && rule <= Rule::legacy_after_per_thread;
+  return (rule >= Rule::blocking_after_legacy && rule <= Rule::legacy_after_per_thread) ||
+         rule == Rule::legacy_wait;
 }
 
 constexpr auto names_of(Rule /*tag*/) {

@@ -18,7 +18,9 @@ bool is_sound(const Graph& graph) {
     if (graph.parents[node] >> node != 0 || (graph.captured && !captured_form(graph.nodes[node])))
       return false;
   }
-  return all_are(Use::node, graph.nodes);
+  // Nothing says that the launch of a graph with no work in it orders anything, and drivers drop it.
+  return all_are(Use::node, graph.nodes) &&
+         std::ranges::any_of(graph.nodes, [](Form node) { return traits_of(node).is_work(); });
 }
 
 /// What the steps so far have used up, and made possible.
@@ -113,7 +115,8 @@ std::optional<std::string> flaw_of(const Program& program) {
   if (!all_are(Use::stream, program.streams)) return "'streams' lists a form that makes no stream";
   if (!all_are(Use::event, program.events)) return "'events' lists a form that makes no event";
   if (!std::ranges::all_of(program.graphs, is_sound))
-    return fmt::format("a graph needs 1 to {} nodes that it can hold, each with earlier parents", most_nodes);
+    return fmt::format("a graph needs 1 to {} nodes that it can hold, with earlier parents and some work",
+                       most_nodes);
   Tally tally;
   for (std::size_t at = 0; at < program.steps.size(); ++at) {
     if (const char* flaw = flaw_of(program.steps[at], program, tally))

@@ -16,10 +16,7 @@ constexpr StreamId legacy_stream{0, StreamKind::legacy};
 constexpr StreamId blocking_stream{0, StreamKind::blocking, 1};
 constexpr StreamId free_stream{0, StreamKind::non_blocking, 2};
 
-bool is_task(const Call& call) {
-  return call.operation != record_event &&
-         (call.operation != wait_event || call.stream.kind == StreamKind::legacy);
-}
+bool is_task(const Call& call) { return call.operation != record_event && call.operation != wait_event; }
 
 /// Runs a list of calls as eagerly as CUDA's documents allow, with one piece of work that never ends. It
 /// shares nothing with the model, and holds each call against every earlier one.
@@ -66,8 +63,9 @@ class Interpreter {
       return call.operation == stream_destroy && call.stream == one;
     });
     const bool both_block = one.kind != StreamKind::non_blocking && other.kind != StreamKind::non_blocking;
-    const bool one_is_legacy = one.kind == StreamKind::legacy || other.kind == StreamKind::legacy;
     const Operation operation = calls_[later].operation;
+    const bool one_is_legacy =
+        one.kind == StreamKind::legacy || (other.kind == StreamKind::legacy && operation != wait_event);
     return one == other || (one.context == other.context && both_block && one_is_legacy && !destroyed) ||
            (operation == wait_event && is_latest(earlier, later, record_event)) ||
            (operation == value_wait && is_latest(earlier, later, value_write)) ||
@@ -198,6 +196,13 @@ TEST(Ordering, ARecordOrAWaitDoesNotPutASyncBehindTheLegacyStream) {
                         {wait_event, blocking_stream, 1},
                         {stream_sync, blocking_stream}}),
             "1 STREAM-6;");
+}
+
+TEST(Ordering, AWaitInTheLegacyStreamIsNoSureBarrierBetweenBlockingStreams) {
+  const Calls calls{{launch, blocking_stream}, {wait_event, legacy_stream, 1}};
+  EXPECT_EQ(last_edges(calls), "0 STREAM-2 observed;");
+  EXPECT_EQ(last_edges({calls[0], calls[1], {launch, legacy_stream}}), "1 STREAM-1;0 STREAM-2;");
+  EXPECT_EQ(last_edges({calls[0], calls[1], {launch, blocking_stream}}), "0 STREAM-1;1 STREAM-2;");
 }
 
 TEST(Ordering, ASyncSaysNothingOfWorkSubmittedWhileItWaited) {

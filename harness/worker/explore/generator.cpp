@@ -189,11 +189,15 @@ class Generator::Draft {
     if (!dice_.one_in(1 + (4 * program_.graphs.size())))
       return static_cast<std::uint8_t>(dice_.below(program_.graphs.size()));
     Graph graph{.captured = may_capture()};
+    bool has_work = false;
     for (std::size_t node = 0, count = 1 + dice_.below(most_nodes - 2); node < count; ++node) {
       const bool plain = node == 0 ? !dice_.one_in(8) : dice_.one_in(2);
       graph.nodes.push_back(plain ? Form::kernel_node : pick(from_.nodes_, [&](const Traits& traits) {
-        return traits.family != Family::host_function || dice_.one_in(4);
+        const bool is_only_chance = node + 1 == count && !has_work;
+        return (traits.is_work() || !is_only_chance) &&
+               (traits.family != Family::host_function || dice_.one_in(4));
       }));
+      has_work |= traits_of(graph.nodes.back()).is_work();
       const auto earlier = [&] { return node == 0 || dice_.one_in(8) ? 0U : 1U << dice_.below(node); };
       const std::uint32_t first = earlier();
       graph.parents.push_back(dice_.one_in(3) ? first | earlier() : first);
@@ -246,6 +250,15 @@ class Generator::Draft {
     }
   }
 
+  /// What comes after a link is work or, by the chance given, the host.
+  void follow_up(std::uint8_t stream, unsigned host_chance) {
+    if (chance(host_chance)) {
+      wait_on_host(any_host_link(), stream);
+    } else {
+      add_work(any_family(), stream, Blocking::seldom);
+    }
+  }
+
   /// Returns false once every stream is held.
   bool spread() {
     auto stream = find_stream(false);
@@ -265,12 +278,7 @@ class Generator::Draft {
       add(Operation::record_event, *std::exchange(stream, next), event);
       wait_for(event, *next);
     }
-    // The host, too, can be what comes after a link.
-    if (chance(mix_.host_wait / 8)) {
-      wait_on_host(any_host_link(), *stream);
-    } else {
-      add_work(any_family(), *stream, Blocking::seldom);
-    }
+    follow_up(*stream, mix_.host_wait / 8);
     return true;
   }
 
@@ -281,7 +289,7 @@ class Generator::Draft {
     add(Operation::record_event, stream, event);
     start_hold(stream);
     add(dice_.one_in(2) ? Operation::event_sync : Operation::event_query, stream, event);
-    add_work(any_family(), stream, Blocking::seldom);
+    follow_up(stream, mix_.host_wait);
   }
 
   void add_noise() {

@@ -76,7 +76,7 @@ void run_ideally(const Plan& plan, PowerCount& tested) {
 TEST(Generating, SteersUntilEveryCombinationIsTested) {
   Generator generator(mixes::all_calls, every_feature, 1);
   PowerCount tested;
-  for (int program = 0; program < 500; ++program) run_ideally(Plan(generator.next(tested)), tested);
+  for (int program = 0; program < 1000; ++program) run_ideally(Plan(generator.next(tested)), tested);
   for (const Cell& cell : all_cells())
     EXPECT_NE(tested.at(cell), 0U) << name_of(cell.link) << ' ' << name_of(cell.earlier) << ' '
                                    << name_of(cell.later);
@@ -111,6 +111,7 @@ TEST(ProgramFile, IsRefusedIfItCouldReachOtherMemoryOrWaitForEver) {
   EXPECT_THAT(refusal_of(R"({"form": "destroy_stream"})"), HasSubstr("cannot be destroyed"));
   EXPECT_THAT(refusal_of(R"({"form": "destroy_graph"})"), HasSubstr("not a step"));
   EXPECT_THAT(refusal_of("", R"({"nodes": ["kernel_node"], "parents": [1]})"), HasSubstr("earlier parents"));
+  EXPECT_THAT(refusal_of("", R"({"nodes": ["empty_node"], "parents": [0]})"), HasSubstr("some work"));
 }
 
 }  // namespace
