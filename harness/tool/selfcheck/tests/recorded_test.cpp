@@ -30,6 +30,17 @@ TEST(ShippedSelfcheck, IsWholeAndHolds) {
   EXPECT_LT(10 * check.never_failed().size(), check.guarantees.size());
 }
 
+TEST(ShippedSelfcheck, CatchesEveryConditionalDefectAndBlamesNoLegalDriverForAGeneratedProgram) {
+  Selfcheck check = load_selfcheck(in_source_tree("platforms/selfcheck-default.json"));
+  absorb_part(check, load_selfcheck(in_source_tree("platforms/selfcheck-conditional.json")));
+  EXPECT_EQ(check.not_run, Names{});
+  for (const Trial& trial : check.trials)
+    EXPECT_EQ(check.assess(trial).proof, Proof::holds) << trial.injection.name;
+  EXPECT_GE(std::ranges::count_if(check.trials,
+                                  [](const Trial& trial) { return trial.injection.conditional; }),
+            100);
+}
+
 TEST(ShippedSelfcheck, ALoadChangesNoOutcome) {
   const Selfcheck check = shipped_check();
   const auto idle = steady_outcomes(check, baseline_injection);
