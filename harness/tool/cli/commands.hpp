@@ -90,6 +90,8 @@ SessionSettings settings_for_run(const Options& options, const Suite& suite);
 
 inline constexpr const char* no_scenarios =
     "this Headway has no scenarios: it was built without the CUDA toolkit";
+/// Says so, and returns the status of a run in which nothing could run.
+ExitStatus excuse_empty_suite(const Options& options);
 
 /// The suite and the platform files that the options name.
 struct Inputs {

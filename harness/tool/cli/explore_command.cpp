@@ -107,10 +107,7 @@ std::string exploration_conclusion(const Run& run) {
 ExitStatus run_exploration(const Options& options) {
   if (!options.explore.replay.empty()) explore::load_failing_program(to_path(options.explore.replay));
   Suite suite = suite_of(options);
-  if (suite.catalog.scenarios().empty()) {
-    complain(no_scenarios);
-    return options.run.require_gpu ? ExitStatus::failed : ExitStatus::nothing_ran;
-  }
+  if (suite.catalog.scenarios().empty()) return excuse_empty_suite(options);
   const Inputs inputs(options, std::move(suite));
   inputs.platforms.refuse(inputs.platforms.problems);
   std::vector<Scenario> plan = inputs.suite.catalog.select({std::string(explore::scenario_area) + ".*"});

@@ -40,10 +40,7 @@ void run_what_is_owed(Session& session, const Inputs& inputs, const Options& opt
 
 ExitStatus run(const Options& options) {
   Suite suite = suite_of(options);
-  if (suite.catalog.scenarios().empty()) {
-    complain(no_scenarios);
-    return options.run.require_gpu ? ExitStatus::failed : ExitStatus::nothing_ran;
-  }
+  if (suite.catalog.scenarios().empty()) return excuse_empty_suite(options);
   const Inputs inputs(options, std::move(suite));
   inputs.platforms.refuse(inputs.platforms.problems);
   const std::vector<Scenario> plan = inputs.suite.catalog.select(options.globs);

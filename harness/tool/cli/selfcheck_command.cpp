@@ -49,10 +49,7 @@ ExitStatus merge_parts(const Options& options) {
 ExitStatus selfcheck(const Options& options) {
   if (!options.results.empty()) return merge_parts(options);
   Suite suite = suite_of(options);
-  if (suite.catalog.scenarios().empty()) {
-    complain(no_scenarios);
-    return options.run.require_gpu ? ExitStatus::failed : ExitStatus::nothing_ran;
-  }
+  if (suite.catalog.scenarios().empty()) return excuse_empty_suite(options);
   const std::vector<Injection> all = injections_of(suite);
   const std::vector<Injection> selected =
       options.shard.value_or(Shard{}).part_of(select_injections(all, options.globs), "injections");

@@ -32,6 +32,11 @@ SessionSettings settings_for_run(const Options& options, const Suite& suite) {
   return settings;
 }
 
+ExitStatus excuse_empty_suite(const Options& options) {
+  complain(no_scenarios);
+  return options.run.require_gpu ? ExitStatus::failed : ExitStatus::nothing_ran;
+}
+
 Inputs::Inputs(const Options& options, Suite loaded, std::string_view only) : suite(std::move(loaded)) {
   if (suite.catalog.scenarios().empty()) throw InputError(no_scenarios);
   platforms = load_platforms(platforms_folder(options, suite), suite.catalog, suite.catalog.find(only));
