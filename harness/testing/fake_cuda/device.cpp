@@ -28,7 +28,16 @@ struct Task {
   }
 };
 
+/// Work that is kept back until the next flush.
+struct Batch {
+  std::promise<void> flushed;
+  Done next_flush = flushed.get_future();
+
+  void flush() { std::exchange(*this, {}).flushed.set_value(); }
+};
+
 struct Queue {
+  Batch batch;
   unsigned flags = cudaStreamDefault;
   bool destroyed = false;
   Pending pending;
@@ -41,8 +50,7 @@ struct Device {
   std::atomic<Behaviour> behaviour = Behaviour::right;
   std::vector<std::shared_ptr<Queue>> queues;
   std::map<const void*, Binder> kernels;
-  std::promise<void> flush;
-  Done next_flush = flush.get_future();
+  Batch batch;
 };
 
 /// Never destroyed, since the streams' threads outlive main.
@@ -90,8 +98,7 @@ void add_pending(Queue& queue, Pending& to) {
 void flush() {
   if (device().behaviour != Behaviour::batching) return;
   const std::scoped_lock lock(device().mutex);
-  std::exchange(device().flush, {}).set_value();
-  device().next_flush = device().flush.get_future();
+  device().batch.flush();
 }
 
 std::optional<cudaError_t> false_answer() {
@@ -151,7 +158,8 @@ Done submit(cudaStream_t stream, Work work, Pending also) {
       if (ordered || behaviour == Behaviour::serialized) add_pending(*other, task.after);
     }
     if (behaviour == Behaviour::batching || behaviour == Behaviour::stuck)
-      task.after.push_back(device().next_flush);
+      task.after.push_back(device().batch.next_flush);
+    if (behaviour == Behaviour::batching_by_stream) task.after.push_back(own.batch.next_flush);
     std::erase_if(own.pending, has_ended);
     if (behaviour == Behaviour::losing && !own.pending.empty()) task.work = [] {};
     own.pending.push_back(done);
@@ -171,6 +179,7 @@ Pending pending_in(cudaStream_t stream) {
   Queue& queue = queue_of(stream);
   Pending pending;
   const std::scoped_lock lock(device().mutex);
+  if (device().behaviour == Behaviour::batching_by_stream) queue.batch.flush();
   add_pending(queue, pending);
   return pending;
 }

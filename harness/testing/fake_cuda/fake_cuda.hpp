@@ -12,9 +12,10 @@ namespace headway::fake_cuda {
 enum class Behaviour : std::uint8_t {
   right,
   // Legal, and unhelpful.
-  batching,     ///< Work starts only after a query or a sync.
-  serialized,   ///< All work runs in the order of submission.
-  synchronous,  ///< A submission returns once its work has ended.
+  batching,            ///< Work starts only after a query or a sync.
+  batching_by_stream,  ///< The same, of its own stream. That is legal only while no stream waits for another.
+  serialized,          ///< All work runs in the order of submission.
+  synchronous,         ///< A submission returns once its work has ended.
   // Wrong.
   unordered,  ///< Work waits for nothing.
   losing,     ///< Work that is put into a busy stream never runs, and counts as done.
@@ -26,8 +27,9 @@ enum class Behaviour : std::uint8_t {
 };
 
 constexpr auto names_of(Behaviour /*tag*/) {
-  return std::to_array<std::string_view>({"right", "batching", "serialized", "synchronous", "unordered",
-                                          "losing", "lying", "stuck", "faulting", "timed_out"});
+  return std::to_array<std::string_view>({"right", "batching", "batching_by_stream", "serialized",
+                                          "synchronous", "unordered", "losing", "lying", "stuck", "faulting",
+                                          "timed_out"});
 }
 
 /// It is right until this is called, so that a worker's start-up can succeed.

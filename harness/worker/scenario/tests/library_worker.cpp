@@ -76,6 +76,40 @@ ON_FAKE(holds_back_after_rescue) {
   EXPECT_TRUE(gate.holds_back(Marker(stream, Flag())));
 }
 
+ON_FAKE(holds_back_spoiled) {
+  expire_a_wait();
+  const Gate gate(stream);
+  const Stream other;
+  EXPECT_TRUE(gate.holds_back(Marker(other)));
+}
+
+ON_FAKE(opened_gate_outlives_deadline) {
+  const Gate gate(stream);
+  EXPECT_TRUE(gate.orders(Marker(stream)));
+  std::this_thread::sleep_for(std::chrono::nanoseconds(deadline().budget) + patience());
+}
+
+ON_FAKE(blocks_for_ever) {
+  const Gate gate(stream);
+  EXPECT_TRUE(gate.blocks("the sleep", [] { std::this_thread::sleep_for(1min); }));
+}
+
+ON_FAKE(poll_by_late_host) {
+  int looks = 0;
+  EXPECT_TRUE(poll_until([&] { return ++looks == 5; }, {stream}, 0s));
+}
+
+ON_FAKE(must_happen_after_work) {
+  const Flag done;
+  stream.launch(kernels::work_for, separate_deadline(1min), nanoseconds(2 * patience()), done);
+  must_happen_unaided("the work", [&] { return done.value() != 0; }, {stream}, 4 * patience());
+}
+
+ON_FAKE(fault_of_slow_work) {
+  stream.launch(kernels::work_for, deadline(), nanoseconds(100ms), Flag());
+  EXPECT_EQ(fault_of(stream, cudaSuccess), cudaSuccess);
+}
+
 ON_FAKE(blocks) {
   const Gate gate(stream);
   EXPECT_TRUE(gate.blocks("the sync", [&] { CUDA_CHECK(cudaStreamSynchronize(stream)); }));
