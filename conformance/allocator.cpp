@@ -88,8 +88,8 @@ void allocate_behind_held_free([[maybe_unused]] std::size_t pool_limit) {
   gate.assume_shut();
 }
 
-constexpr Need pool_limits{"a CUDA 12.2 runtime, to limit a pool's size",
-                           [] { return CUDART_VERSION >= 12020; }};
+constexpr Need pool_limits{"a runtime and a driver of CUDA 12.2, to limit a pool's size",
+                           [] { return needs::cuda_version() >= 12020; }};
 
 HAZARD(allocator, reuse_in_full_pool,
        "With its pool exhausted, an allocation still does not tie its stream to a held one.",

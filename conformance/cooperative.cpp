@@ -22,7 +22,8 @@ void expect_blocks_swap(Grid grid, const decltype(kernels::swap_across_grid)& ke
 
 GUARANTEE(cooperative, grid_sync,
           "All blocks of a cooperative grid that fills the GPU run at once, and grid.sync orders them.",
-          {.clauses = {"COOP-1", "FP-1"}, .needs = {needs::cooperative_launch, needs::whole_gpu}}) {
+          {.clauses = {"COOP-1", "FP-1"},
+           .needs = {needs::cooperative_launch, needs::grid_barrier, needs::whole_gpu}}) {
   const unsigned blocks = resident_blocks(kernels::swap_across_grid.entry, 256);
   expect_blocks_swap({.blocks = blocks, .threads = 256, .cooperative = true}, kernels::swap_across_grid);
 }

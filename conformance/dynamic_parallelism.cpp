@@ -10,6 +10,7 @@ namespace {
 
 using kernels::ChildOrder;
 using needs::child_launches;
+using needs::linked_kernels;
 
 void check_on_device(const Flag& error) {
   check(static_cast<cudaError_t>(error.value()), "a device-side call");
@@ -59,7 +60,7 @@ kernels::LaunchTally launch_pending_children(unsigned children, const Flag& erro
 }
 
 GUARANTEE(dynamic_parallelism, null_stream, "Children launched into a block's NULL stream run in order.",
-          {.clauses = {"CDP-5", "CDP-1"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-5", "CDP-1"}, .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::null_stream);
 }
 
@@ -69,19 +70,19 @@ HAZARD(dynamic_parallelism, separate_streams,
         .reports = {"children-lose-order"},
         .remedy = "dynamic_parallelism.null_stream",
         .advice = "Launch dependent children into one stream, or order their streams with an event.",
-        .needs = {child_launches}}) {
+        .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::separate_streams);
 }
 
 GUARANTEE(dynamic_parallelism, event_between_streams,
           "A device-side event orders children in two created streams.",
-          {.clauses = {"CDP-7"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-7"}, .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::separate_streams_with_event);
 }
 
 GUARANTEE(dynamic_parallelism, tail_launch,
           "A tail launch starts only after its parent's other children have ended.",
-          {.clauses = {"CDP-10"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-10"}, .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::consumer_as_tail);
 }
 
@@ -92,18 +93,18 @@ HAZARD(dynamic_parallelism, stream_per_launch,
         .remedy = "dynamic_parallelism.stream_per_thread",
         .advice = "Give each thread one stream for all of its dependent children; destroying a stream does "
                   "not wait for it.",
-        .needs = {child_launches}}) {
+        .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::separate_streams, 32);
 }
 
 GUARANTEE(dynamic_parallelism, stream_per_thread,
           "A thread's own stream runs its children in order, though it is destroyed at once.",
-          {.clauses = {"CDP-7"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-7"}, .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::one_created_stream, 32);
 }
 
 GUARANTEE(dynamic_parallelism, shallow_recursion, "A grid ends only after 16 levels of descendants have.",
-          {.clauses = {"CDP-1"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-1"}, .needs = {child_launches, linked_kernels}}) {
   expect_recursion_reaches(16);
 }
 
@@ -113,13 +114,15 @@ HAZARD(dynamic_parallelism, deep_recursion,
         .reports = {"children-lose-order"},
         .remedy = "dynamic_parallelism.shallow_recursion",
         .advice = "Nest at most 24 deep, and check cudaGetLastError after each device-side launch.",
-        .needs = {child_launches}}) {
+        .needs = {child_launches, linked_kernels}}) {
   expect_recursion_reaches(200);
 }
 
 GUARANTEE(dynamic_parallelism, pending_launch_limit,
           "Launches past the pending limit fail with an error, and every accepted one runs.",
-          {.clauses = {"CDP-13"}, .reports = {"children-never-run"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-13"},
+           .reports = {"children-never-run"},
+           .needs = {child_launches, linked_kernels}}) {
   const unsigned limit = set_pending_launch_limit(2048);
   const Flag error;
   const kernels::LaunchTally tally = launch_pending_children(2 * limit, error);
@@ -136,7 +139,7 @@ GUARANTEE(dynamic_parallelism, pending_launch_limit,
 
 GUARANTEE(dynamic_parallelism, raised_launch_limit,
           "With the pending limit raised, more launches than the default allows all run.",
-          {.clauses = {"CDP-13"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-13"}, .needs = {child_launches, linked_kernels}}) {
   constexpr unsigned children = 4096;
   assume(set_pending_launch_limit(2UL * children) > children, "the limit could not be raised");
   const Flag error;
@@ -148,7 +151,7 @@ GUARANTEE(dynamic_parallelism, raised_launch_limit,
 
 GUARANTEE(dynamic_parallelism, child_sees_block_writes,
           "A child sees what its parent's block wrote ahead of a barrier and the launch.",
-          {.clauses = {"CDP-2"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-2"}, .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::parent_block_produces, 64);
 }
 
@@ -159,7 +162,7 @@ HAZARD(dynamic_parallelism, parent_reads_result,
        {.clauses = {"CDP-3"},
         .remedy = "dynamic_parallelism.tail_launch",
         .advice = read_in_tail,
-        .needs = {child_launches}}) {
+        .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::parent_consumes);
 }
 
@@ -167,7 +170,7 @@ HAZARD(dynamic_parallelism, parent_waits_for_child, "A child runs while its pare
        {.clauses = {"CDP-4"},
         .remedy = "dynamic_parallelism.tail_launch",
         .advice = read_in_tail,
-        .needs = {child_launches}}) {
+        .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::parent_waits);
 }
 
@@ -176,25 +179,25 @@ HAZARD(dynamic_parallelism, created_after_null_stream,
        {.clauses = {"CDP-6"},
         .remedy = "dynamic_parallelism.null_stream",
         .advice = "On the device the NULL stream orders only itself, so put both children into it.",
-        .needs = {child_launches}}) {
+        .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::null_then_created);
 }
 
 GUARANTEE(dynamic_parallelism, fire_and_forget_before_tail,
           "A fire-and-forget child ends before its parent's tail launch starts.",
-          {.clauses = {"CDP-9"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-9"}, .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::fire_and_forget_then_tail);
 }
 
 GUARANTEE(dynamic_parallelism, tail_after_later_child,
           "A tail launch waits even for a child that was launched after it.",
-          {.clauses = {"CDP-10"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-10"}, .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::tail_launched_first);
 }
 
 GUARANTEE(dynamic_parallelism, tails_in_turn,
           "A second tail launch waits for the first and all its descendants.",
-          {.clauses = {"CDP-11"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-11"}, .needs = {child_launches, linked_kernels}}) {
   expect_consumers_see_products(ChildOrder::two_tails);
 }
 
@@ -209,14 +212,14 @@ std::vector<unsigned> codes_from(const kernels::Kernel<unsigned*>& kernel, unsig
 
 GUARANTEE(dynamic_parallelism, no_events_in_special_streams,
           "The tail and fire-and-forget streams refuse event records and waits.",
-          {.clauses = {"CDP-12"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-12"}, .needs = {child_launches, linked_kernels}}) {
   EXPECT_EQ(codes_from(kernels::events_in_special_streams, 1, 4),
             std::vector<unsigned>(4, cudaErrorInvalidValue));
 }
 
 GUARANTEE(dynamic_parallelism, last_error_per_thread,
           "A failed launch is the last error of its own thread alone, until that reads it.",
-          {.clauses = {"CDP-17"}, .needs = {child_launches}}) {
+          {.clauses = {"CDP-17"}, .needs = {child_launches, linked_kernels}}) {
   const std::vector<unsigned> codes = codes_from(kernels::last_error_by_thread, 2, 3);
   EXPECT_EQ(codes[0], cudaSuccess) << "in the other thread";
   EXPECT_NE(codes[1], cudaSuccess) << "in the launching thread";
@@ -225,7 +228,7 @@ GUARANTEE(dynamic_parallelism, last_error_per_thread,
 
 GUARANTEE(dynamic_parallelism, child_fault_reaches_host,
           "An assert that fails in a child is reported to the host.",
-          {.clauses = {"CDP-17"}, .needs = {child_launches}, .risk = Risk::gpu_fault}) {
+          {.clauses = {"CDP-17"}, .needs = {child_launches, linked_kernels}, .risk = Risk::gpu_fault}) {
   const Stream stream;
   EXPECT_EQ(fault_of(stream, stream.try_launch({}, kernels::launch_asserting_child)), cudaErrorAssert);
 }

@@ -62,7 +62,7 @@ GUARANTEE(
   EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorAssert);
   EXPECT_EQ(ran.value(), 0U);
   // MPS turns new clients away until the faulted one has gone.
-  if (!needs::mps_is_on()) {
+  if (!needs::mps_may_be_on()) {
     EXPECT_EQ(kernel_runner.play(), 0);
   }
 }

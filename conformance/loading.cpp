@@ -13,9 +13,7 @@ void expect_loading_mode(CUmoduleLoadingMode expected) {
 }
 
 constexpr Need default_loading{"CUDA 12.3, and CUDA_MODULE_LOADING unset", [] {
-                                 int driver = 0;
-                                 CUDA_CHECK(cudaDriverGetVersion(&driver));
-                                 return std::min(driver, CUDART_VERSION) >= 12030 &&
+                                 return needs::cuda_version() >= 12030 &&
                                         !os::environment_variable("CUDA_MODULE_LOADING");
                                }};
 

@@ -90,7 +90,6 @@ __device__ void swap_across(const Deadline& deadline, unsigned group, Exchange* 
 
 __global__ void swap_across_grid_kernel(Deadline deadline, Exchange* exchange, unsigned* values) {
 #if __CUDA_ARCH__ >= 600
-
   swap_across(deadline, gridDim.x, exchange, values, [] { cooperative_groups::this_grid().sync(); });
 #endif
 }

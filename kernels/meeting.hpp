@@ -44,8 +44,9 @@ struct Exchange {
 };
 
 /// (deadline, exchange, values): blocks swap values across grid.sync, with block 0 late. One value a block.
+/// Needs compute capability 6.0.
 extern const Kernel<Deadline, Exchange*, unsigned*> swap_across_grid;
-/// The same across each cluster's barrier, with an exchange a cluster.
+/// The same across each cluster's barrier, with an exchange a cluster. Needs compute capability 9.0.
 extern const Kernel<Deadline, Exchange*, unsigned*> swap_across_cluster;
 
 }  // namespace headway::kernels
