@@ -22,27 +22,19 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
 
-# CMake's own `all-major` is a fixed list, wrong for any toolkit newer than that CMake. Machine code runs on
-# later GPUs of its major version; the PTX is for GPUs newer than the toolkit.
 if(NOT CMAKE_CUDA_ARCHITECTURES)
-  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE supported COMMAND_ERROR_IS_FATAL ANY)
-  string(REGEX MATCHALL "[0-9]+" supported "${supported}")
-  list(SORT supported COMPARE NATURAL)
-  list(GET supported 0 oldest)
-  set(CMAKE_CUDA_ARCHITECTURES ${oldest}-virtual)
-  set(previous_major 0)
-  foreach(architecture IN LISTS supported)
-    math(EXPR major "${architecture} / 10")
-    if(major GREATER previous_major)
-      list(APPEND CMAKE_CUDA_ARCHITECTURES ${architecture}-real)
-      set(newest ${architecture})
-    endif()
-    set(previous_major ${major})
-  endforeach()
-  list(APPEND CMAKE_CUDA_ARCHITECTURES ${newest}-virtual)
+  include(${CMAKE_CURRENT_LIST_DIR}/Architectures.cmake)
+  headway_default_architectures(CMAKE_CUDA_ARCHITECTURES "${CMAKE_CUDA_COMPILER}" "${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 message(STATUS "CUDA ${CUDAToolkit_VERSION}, architectures ${CMAKE_CUDA_ARCHITECTURES}")
 
 set(headway_cuda_headers ${CUDAToolkit_INCLUDE_DIRS})
 add_library(headway_cuda INTERFACE)
 target_link_libraries(headway_cuda INTERFACE CUDA::cudart_static)
+if(MSVC)
+  # Other projects' sources inherit these. Our macros and CCCL need the conforming preprocessor, and fmt UTF-8.
+  target_compile_options(headway_cuda INTERFACE
+    $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=/Zc:preprocessor>
+    $<$<COMPILE_LANGUAGE:CXX>:/Zc:preprocessor>
+    $<$<COMPILE_LANGUAGE:CXX>:/utf-8>)
+endif()

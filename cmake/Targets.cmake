@@ -6,6 +6,8 @@ function(headway_defaults target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${Headway_SOURCE_DIR}>)
   if(MSVC)
     set(options /W4 /utf-8 /bigobj /Zc:preprocessor "/d1trimfile:${Headway_SOURCE_DIR}/")
+    # Boost's headers would otherwise ask the linker for libraries that we do not use.
+    target_compile_definitions(${target} PRIVATE BOOST_ALL_NO_LIB)
   else()
     # The prefix map keeps this machine's paths out of failure messages, and so out of results.
     set(options -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion

@@ -18,4 +18,7 @@ headway_add_scenarios(scenarios SOURCES scenarios.cpp doubler.cu PLATFORMS platf
 
 # A test that knows nothing of Headway, and is expected to hang on some platforms.
 add_executable(poll_test poll_test.cu)
+if(MSVC)
+  target_compile_options(poll_test PRIVATE -Xcompiler=/Zc:preprocessor)  # CCCL's headers need it from CUDA 13.2
+endif()
 headway_add_test(NAME app.poll_without_query TIMEOUT 10 PLATFORMS platforms/tests COMMAND poll_test)
