@@ -16,9 +16,11 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
+codename() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
+
 # Debian 12's default Boost is too old, and it has a newer one under another name.
 boost_package() {
-  if grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release; then echo libboost1.81-dev; else echo libboost-dev; fi
+  if [[ $(codename) == bookworm ]]; then echo libboost1.81-dev; else echo libboost-dev; fi
 }
 
 install_packages() {
@@ -33,6 +35,12 @@ install_packages() {
 }
 
 install_build_packages() {
+  case $(codename) in
+    bullseye | focal | jammy)
+      fail "this distribution's CMake and libraries are too old, as are those of JetPack 5 and 6. Build in a container" \
+        "of Debian 12 or Ubuntu 24.04, or install the versions that docs/developing.md lists."
+      ;;
+  esac
   install_packages g++ cmake make ninja-build "$(boost_package)" libcli11-dev libfmt-dev libgtest-dev libgmock-dev \
     nlohmann-json3-dev libtomlplusplus-dev libkainjow-mustache-dev
 }
@@ -48,7 +56,17 @@ install_from_conda_forge() {
   "$conda" create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" >&2
 }
 
-# install_nvcc FOLDER VERSION
+# install_nvcc FOLDER VERSION [PACKAGE...]
 install_nvcc() {
-  [[ -x $1/bin/nvcc ]] || install_from_conda_forge "$1" cuda-nvcc-impl cuda-cudart-static "cuda-version=$2"
+  [[ -x $1/bin/nvcc ]] || install_from_conda_forge "$1" cuda-nvcc-impl cuda-cudart-static "${@:3}" "cuda-version=$2"
+}
+
+# install_toolkit FOLDER VERSION...
+# Takes the first version that comes with CUPTI. Only the tracer needs that, and CMake warns where it is missing.
+install_toolkit() {
+  local version
+  for version in "${@:2}"; do
+    if install_nvcc "$1" "$version" cuda-cupti-dev; then return; fi
+  done
+  install_nvcc "$1" "$2"
 }

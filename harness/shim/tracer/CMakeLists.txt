@@ -4,7 +4,8 @@ find_path(HEADWAY_CUPTI_INCLUDE_DIR cupti_callbacks.h NO_DEFAULT_PATH
   HINTS ${headway_cuda_headers} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include
     ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include ${HEADWAY_CUDA_HEADERS}/../extras/CUPTI/include)
 if(NOT HEADWAY_CUPTI_INCLUDE_DIR)
-  message(STATUS "No CUPTI headers: headway diagnose will not trace programs")
+  message(WARNING "The CUDA toolkit has no CUPTI headers, so the tracer is left out and `headway diagnose` will not "
+    "trace programs. Install the toolkit's cuda-cupti-dev package, or set HEADWAY_CUPTI_INCLUDE_DIR.")
   return()
 endif()
 set(cupti_folder ${CUDAToolkit_LIBRARY_DIR})
