@@ -31,12 +31,27 @@ on:
         description: Fail on an unrecorded or inconclusive outcome too
         type: boolean
         default: false
+    outputs:
+      artifact-prefix:
+        description: What the names of this call's artifacts start with
+        value: ${{ jobs.identify.outputs.prefix }}
 
 permissions:
   contents: read
 
 jobs:
+  # All calls in a workflow share its artifacts, and no context tells them apart.
+  identify:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    outputs:
+      prefix: ${{ steps.draw.outputs.prefix }}
+    steps:
+      - id: draw
+        run: echo "prefix=call-$(od -An -N6 -tx1 /dev/urandom | tr -d ' ')" >>"$GITHUB_OUTPUT"
+
   qualify:
+    needs: identify
     # Only events that need write access, and pull requests from this repository's own branches.
     if: >-
       contains(fromJSON('["push", "workflow_dispatch", "schedule", "release"]'), github.event_name) ||
@@ -79,12 +94,20 @@ jobs:
       - uses: actions/upload-artifact@v4
         if: always()
         with:
+          name: ${{ needs.identify.outputs.prefix }}-results-${{ strategy.job-index }}
+          path: build/results
+          overwrite: true
+      - name: Keep a copy under the plain name, which serves a workflow with only one call
+        uses: actions/upload-artifact@v4
+        if: always()
+        continue-on-error: true
+        with:
           name: results-${{ strategy.job-index }}
           path: build/results
           overwrite: true
 
   matrix:
-    needs: qualify
+    needs: [identify, qualify]
     if: always() && needs.qualify.result != 'skipped'
     runs-on: ubuntu-24.04
     timeout-minutes: 30
@@ -96,7 +119,7 @@ jobs:
           persist-credentials: false
       - uses: actions/download-artifact@v4
         with:
-          pattern: results-*
+          pattern: ${{ needs.identify.outputs.prefix }}-results-*
           path: runs
       - name: Merge every run into the platform matrix
         run: ci/matrix runs/*/results.json
@@ -104,6 +127,14 @@ jobs:
         if: always() && hashFiles('build/matrix.md') != ''
       - uses: actions/upload-artifact@v4
         if: always()
+        with:
+          name: ${{ needs.identify.outputs.prefix }}-matrix
+          path: build/matrix.*
+          overwrite: true
+      - name: Keep a copy under the plain name, which serves a workflow with only one call
+        uses: actions/upload-artifact@v4
+        if: always()
+        continue-on-error: true
         with:
           name: matrix
           path: build/matrix.*
