@@ -20,3 +20,18 @@ headway_variant(headway-scenarios-cdp injected headway_inject headway_scenario h
 # Coming first, the controls leave their namesakes among the kernels unused.
 headway_variant(headway-scenarios unordered headway_controls headway_explore headway_litmus)
 headway_variant(headway-scenarios-cdp unordered headway_controls_cdp headway_scenario)
+
+# For ci/checks/portability, NAME-described asks its environment what the machine has, and never the driver.
+if(HEADWAY_TESTS)
+  add_library(headway_described_gpu OBJECT ci/tests/described_gpu.cpp)
+  headway_defaults(headway_described_gpu)
+  target_link_libraries(headway_described_gpu PRIVATE headway_cuda)
+  foreach(call cudaDeviceGetAttribute cudaDriverGetVersion cudaFuncGetAttributes cudaSetDevice)
+    target_link_options(headway_described_gpu INTERFACE LINKER:--wrap=${call})
+  endforeach()
+  foreach(worker IN LISTS headway_workers)
+    get_target_property(libraries ${worker} LINK_LIBRARIES)
+    headway_program(${worker}-described IN tests SOURCES $<TARGET_OBJECTS:${worker}> LINK headway_described_gpu ${libraries})
+    add_dependencies(${worker}-described ${worker})
+  endforeach()
+endif()
