@@ -37,10 +37,10 @@ try {
     Build-Headway ON '--target', 'suite'
 
     $summary = Join-Path $env:HEADWAY_OUT 'summary.txt'
-    if (Test-Path -LiteralPath $summary) { Remove-Item -LiteralPath $summary }
+    $started = [DateTime]::UtcNow
     ctest --test-dir build -C Release --label-regex '^conformance$' --output-on-failure --no-tests=error @CtestOptions
     $status = if ($LASTEXITCODE) { 1 } else { 0 }
-    if (-not (Test-Path -LiteralPath $summary)) { exit $status }
+    if ([IO.File]::GetLastWriteTimeUtc($summary) -lt $started) { exit $status }
 
     $lines = Get-Content -LiteralPath $summary -Encoding UTF8
     if ($lines -cmatch '^Nothing was qualified') {

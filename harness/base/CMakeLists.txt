@@ -1,8 +1,8 @@
 headway_library(headway_base
   SOURCES
     support/input_file.cpp support/json.cpp support/json_reader.cpp support/text.cpp
-    os/${port}/detached.cpp os/${port}/facts.cpp os/${port}/files.cpp os/${port}/process.cpp
-    os/${port}/process_tree.cpp
+    os/${port}/detached.cpp os/${port}/driver_stack.cpp os/${port}/facts.cpp os/${port}/files.cpp
+    os/${port}/process.cpp os/${port}/process_tree.cpp os/write_file.cpp
     supervisor/output_buffer.cpp supervisor/supervisor.cpp
   PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE Boost::headers ${CMAKE_DL_LIBS})
@@ -10,7 +10,7 @@ target_compile_definitions(headway_base PRIVATE BOOST_PROCESS_USE_STD_FS BOOST_P
 
 if(WIN32)
   target_sources(headway_base PRIVATE os/windows/command_line.cpp os/windows/win32.cpp)
-  target_link_libraries(headway_base PRIVATE advapi32 ole32 setupapi shell32 uuid ws2_32)
+  target_link_libraries(headway_base PRIVATE advapi32 ole32 setupapi shell32 uuid version ws2_32)
   # Public, since Asio and a unity build may be the first to include windows.h.
   target_compile_definitions(headway_base PUBLIC _WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN)
   if(MINGW AND CMAKE_USE_PTHREADS_INIT)

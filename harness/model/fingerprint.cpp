@@ -16,6 +16,9 @@ std::vector<FactKey> make_fact_keys() {
       {"os_name", text},
       {"os_version", version},
       {"driver", version},
+      {"user_mode_driver", version},
+      {std::string(interposers_fact), text},
+      {std::string(preloaded_fact), text},
       {"driver_model", choice, {"native", "wddm", "tcc", "mcdm"}},
       {"cuda_driver", version},
       {"cuda_runtime", version},
@@ -48,7 +51,9 @@ std::vector<FactKey> make_fact_keys() {
 }
 
 std::string_view absent_value(std::string_view key) {
-  return key.starts_with(variable_prefix) || key == injected_fact ? "" : unknown_fact;
+  const bool may_be_unset = key.starts_with(variable_prefix) || key == injected_fact ||
+                            key == interposers_fact || key == preloaded_fact;
+  return may_be_unset ? "" : unknown_fact;
 }
 
 std::string difference(std::string_view key, const std::string& here, const std::string& there) {
@@ -112,10 +117,24 @@ void Fingerprint::set(std::string_view key, std::string_view value) {
   }
 }
 
+std::string Fingerprint::likeliest(std::string_view key) const {
+  const std::string value = get(key);
+  return key == "user_mode_driver" && value == unknown_fact ? get("driver") : value;
+}
+
+std::string Fingerprint::driver_name() const {
+  const std::string library = likeliest("user_mode_driver");
+  return library == get("driver") ? library : fmt::format("{} with libcuda {}", get("driver"), library);
+}
+
 std::string Fingerprint::headline() const {
   if (get("gpu") == unknown_fact) return get("os") + ", no usable GPU";
-  return fmt::format("{}, driver {}, {}, {}{}", get("gpu"), get("driver"), get("os"), get("display"),
-                     injected() ? ", injected: " + get(injected_fact) : "");
+  const auto if_set = [&](std::string_view label, std::string_view key) {
+    return get(key).empty() ? "" : fmt::format("{}{}", label, get(key));
+  };
+  return fmt::format("{}, driver {}{}, {}, {}{}", get("gpu"), driver_name(),
+                     if_set(" behind ", interposers_fact), get("os"), get("display"),
+                     if_set(", injected: ", injected_fact));
 }
 
 void to_json(Json& json, const Fingerprint& fingerprint) {
@@ -158,7 +177,7 @@ void from_json(const Json& json, Fingerprint& fingerprint) {
 std::vector<std::string> differences(const Fingerprint& here, const Fingerprint& there) {
   std::vector<std::string> found;
   for (const FactKey& key : fact_keys()) {
-    if (here.get(key.name) != there.get(key.name)) {
+    if (here.get(key.name) != there.get(key.name) && here.likeliest(key.name) != there.likeliest(key.name)) {
       found.push_back(difference(key.name, here.get(key.name), there.get(key.name)));
     }
   }
@@ -171,7 +190,7 @@ std::vector<std::string> unlikeness(const Fingerprint& here, const Fingerprint& 
     if (lowercase(read(here)) != lowercase(read(there)))
       found.push_back(difference(key, read(here), read(there)));
   };
-  for (const std::string_view key : {injected_fact, std::string_view("architecture")})
+  for (const std::string_view key : {injected_fact, interposers_fact, std::string_view("architecture")})
     compare(key, [&](const Fingerprint& machine) { return machine.get(key); });
   compare("the CUDA runtime's major version", [](const Fingerprint& machine) {
     return std::string(split(machine.get("cuda_runtime"), '.').front());

@@ -7,10 +7,6 @@ namespace {
 
 const std::string& scenario_name(const Result& result) { return result.scenario.name; }
 
-bool has_failure(const Run& run) {
-  return std::ranges::any_of(run.results, [&](const Result& result) { return fails(result, run.options); });
-}
-
 }  // namespace
 
 bool Expectation::allows(Outcome outcome) const { return std::ranges::count(outcomes, outcome) != 0; }
@@ -20,6 +16,12 @@ std::string flags_of(const StressOptions& stress) {
   if (stress.soak != StressOptions{}.soak) flags += " --soak " + std::to_string(stress.soak.count());
   if (stress.seed != StressOptions{}.seed) flags += " --seed " + std::to_string(stress.seed);
   return flags;
+}
+
+std::string digest_mismatch(const std::string& here, const std::string& there) {
+  if (here.empty() || there.empty())
+    return "the scenarios or their kernels may differ: one side is too old to carry a digest of them";
+  return "the scenarios or their kernels differ: their digest is " + here + ", not " + there;
 }
 
 int Result::attempts() const {
@@ -49,6 +51,12 @@ const Result* Run::find(std::string_view scenario) const {
   return found != results.end() && found->scenario.name == scenario ? &*found : nullptr;
 }
 
+std::set<std::string> Run::plan() const {
+  std::set<std::string> names(not_run.begin(), not_run.end());
+  for (const Result& result : results) names.insert(result.scenario.name);
+  return names;
+}
+
 void Run::add(Result attempt) {
   const auto place = std::ranges::lower_bound(results, attempt.scenario.name, {}, scenario_name);
   if (place == results.end() || place->scenario.name != attempt.scenario.name) {
@@ -63,39 +71,6 @@ void Run::add(Result attempt) {
   }
   place->counts = std::move(counts);
   place->gpu_lost = gpu_lost;
-}
-
-bool fails(const Result& result, const RunOptions& options) {
-  if (result.verdict >= Verdict::changed) return true;
-  return options.strict &&
-         (result.verdict == Verdict::unrecorded || result.counts.contains(Outcome::inconclusive));
-}
-
-bool nothing_ran(const Run& run) {
-  return std::ranges::all_of(run.results, [](const Result& result) {
-    return result.counts.size() == 1 && result.counts.contains(Outcome::skip);
-  });
-}
-
-Decision decide(const Run& run) {
-  if (run.platform.injected()) return Decision::injected;
-  if (has_failure(run)) return Decision::not_qualified;
-  const bool promise_untested = std::ranges::any_of(run.results, [](const Result& result) {
-    return result.scenario.kind == Kind::guarantee && result.counts.contains(Outcome::inconclusive);
-  });
-  const bool anything_tested = std::ranges::any_of(run.results, &Result::tested);
-  const bool whole = run.complete && run.shards.whole();
-  return whole && anything_tested && !promise_untested ? Decision::qualified : Decision::incomplete;
-}
-
-ExitStatus exit_status(const Run& run) {
-  if (!run.stopped_after.empty()) return ExitStatus::gpu_lost;
-  if (!run.complete) return ExitStatus::interrupted;
-  if (has_failure(run)) return ExitStatus::failed;
-  if (run.options.require_gpu && std::ranges::none_of(run.results, &Result::tested))
-    return ExitStatus::failed;
-  if (nothing_ran(run)) return ExitStatus::nothing_ran;
-  return ExitStatus::as_expected;
 }
 
 std::string describe(const std::vector<Outcome>& outcomes) {

@@ -76,6 +76,7 @@ struct Result {
   [[nodiscard]] int attempts() const;
   /// Whether any attempt was conclusive.
   [[nodiscard]] bool tested() const;
+  [[nodiscard]] bool only_skipped() const { return counts.size() == 1 && counts.contains(Outcome::skip); }
   /// Null unless a generated program failed.
   [[nodiscard]] const explore::Failure* generated_failure() const;
 };
@@ -112,6 +113,17 @@ struct ShardSet {
 
 inline constexpr int most_shards = 1000;
 
+/// All that a suite could have run.
+struct RunCatalog {
+  std::vector<std::string> scenarios;  ///< In name order. Empty where an old file does not tell.
+  std::string digest;                  ///< Of their declarations and sources. Empty in an old file.
+
+  bool operator==(const RunCatalog&) const = default;
+};
+
+/// "the scenarios or their kernels differ: the digest is 1f…, not 9c…"
+std::string digest_mismatch(const std::string& here, const std::string& there);
+
 /// The contents of results.json.
 struct Run {
   std::string version;  ///< Of Headway.
@@ -124,20 +136,18 @@ struct Run {
   std::vector<std::string> not_run;  ///< Selected, and still owed an attempt.
   std::vector<Result> results;       ///< In name order.
   ShardSet shards;
+  RunCatalog catalog;
+  std::string obstacle;  ///< What kept it from a GPU that may well be healthy.
 
   [[nodiscard]] const Result* find(std::string_view scenario) const;
+  /// The scenarios that have a result or are owed one.
+  [[nodiscard]] std::set<std::string> plan() const;
   /// Adds an attempt. A good attempt never hides a bad one.
   void add(Result attempt);
 };
 
 /// The sum over the scenarios that explore.
 explore::Exploration explored_in(const Run& run);
-
-enum class Decision : std::uint8_t { qualified, not_qualified, incomplete, injected };
-
-constexpr auto names_of(Decision /*tag*/) {
-  return std::to_array<std::string_view>({"qualified", "not qualified", "incomplete", "injected"});
-}
 
 enum class ExitStatus : std::uint8_t {
   as_expected = 0,
@@ -147,11 +157,6 @@ enum class ExitStatus : std::uint8_t {
   nothing_ran = 77,
   interrupted = 130,
 };
-
-bool fails(const Result& result, const RunOptions& options);
-bool nothing_ran(const Run& run);
-Decision decide(const Run& run);
-ExitStatus exit_status(const Run& run);
 
 /// "batch or pass"
 std::string describe(const std::vector<Outcome>& outcomes);
@@ -165,7 +170,7 @@ void from_json(const Json& json, Span& span);
 void to_json(Json& json, const Expectation& expectation);
 
 std::string to_json_document(const Run& run);
-/// Throws an InputError that names the file and the cause.
+/// Throws an InputError that names the file and the cause, also if the file contradicts itself.
 Run load_run(const std::filesystem::path& path);
 
 }  // namespace headway

@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "harness/base/support/json.hpp"
-#include "harness/model/results.hpp"
+#include "harness/model/contradictions.hpp"
+#include "harness/model/decision.hpp"
+#include "harness/model/first_catalog.hpp"
 
 namespace headway {
 namespace {
@@ -71,7 +73,7 @@ Result result_from(const Json& json) {
     if (count < 1) throw InputError(fmt::format("counts: '{}' must be a whole number from 1", name));
     result.counts[reading("counts", [&] { return Json(name).get<Outcome>(); })] = count;
   }
-  result.counts.try_emplace(result.seen.outcome, 1);
+  if (result.counts.empty()) result.counts[result.seen.outcome] = 1;
   return result;
 }
 
@@ -97,6 +99,27 @@ ShardSet shards_from(const Json& json) {
   return shards;
 }
 
+RunCatalog catalog_from(const Json& json) {
+  const auto names = required<std::set<std::string>>(json, "scenarios");
+  return {{names.begin(), names.end()}, defaulted<std::string>(json, "digest")};
+}
+
+/// The stored conclusions are for scripts. Here they only show whether the rest was edited.
+void check_conclusions(const Json& json, const Run& run) {
+  const auto check = [&](const char* key, auto derived) {
+    const auto stored = defaulted(json, key, derived);
+    if (stored != derived) {
+      throw InputError(
+          fmt::format("the file contradicts itself: its '{}' is \"{}\", but its results give \"{}\"", key,
+                      name_of(stored), name_of(derived)));
+    }
+  };
+  // The first release called such a run qualified.
+  const bool since_corrected = !json.contains("scope") && skipped_every_guarantee(run);
+  if (!since_corrected || decide(run) != Decision::incomplete) check("decision", decide(run));
+  check("scope", scope_of(run));
+}
+
 /// All but the results.
 Json outline_of(const Run& run) {
   return {{"format", results_format},
@@ -115,9 +138,12 @@ Json outline_of(const Run& run) {
           {"injected", null_if_empty(run.platform.get(injected_fact))},
           {"complete", run.complete},
           {"decision", decide(run)},
+          {"scope", scope_of(run)},
           {"seconds", to_milliseconds_precision(run.seconds)},
           {"stopped_after", null_if_empty(run.stopped_after)},
-          {"not_run", run.not_run}};
+          {"obstacle", null_if_empty(run.obstacle)},
+          {"not_run", run.not_run},
+          {"catalog", {{"digest", null_if_empty(run.catalog.digest)}, {"scenarios", run.catalog.scenarios}}}};
 }
 
 Run outline_from(const Json& json) {
@@ -143,7 +169,8 @@ Run outline_from(const Json& json) {
           .seconds = Seconds(defaulted<double>(json, "seconds")),
           .stopped_after = defaulted<std::string>(json, "stopped_after"),
           .not_run = defaulted<std::vector<std::string>>(json, "not_run"),
-          .shards = reading("shards", [&] { return shards_from(defaulted<Json>(json, "shards")); })};
+          .shards = reading("shards", [&] { return shards_from(defaulted<Json>(json, "shards")); }),
+          .obstacle = defaulted<std::string>(json, "obstacle")};
 
   if (!run.platform.injected()) run.platform.set(injected_fact, defaulted<std::string>(json, "injected"));
 
@@ -212,6 +239,11 @@ Run load_run(const std::filesystem::path& path) {
     if (const auto twin = std::ranges::adjacent_find(results, {}, name); twin != results.end())
       throw InputError(fmt::format("'{}' has two results", twin->scenario.name));
     run.results = std::move(results);
+    const Json catalog = defaulted<Json>(outline, "catalog");
+    run.catalog = catalog.is_null() ? implied_catalog(run.plan())
+                                    : reading("catalog", [&] { return catalog_from(catalog); });
+    check_consistent(run);
+    check_conclusions(outline, run);
     return run;
   });
 }

@@ -8,9 +8,7 @@
 #include "harness/base/support/json.hpp"
 
 namespace headway {
-namespace {
 
-/// Names go into commands, CMake code and file names unquoted.
 bool is_scenario_name(std::string_view name) {
   const auto parts = split(name, '.');
   return parts.size() == 2 && std::ranges::all_of(parts, [](std::string_view part) {
@@ -18,8 +16,6 @@ bool is_scenario_name(std::string_view name) {
                   part.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos;
          });
 }
-
-}  // namespace
 
 void to_json(Json& json, const Scenario& scenario) {
   json = json_object({{"name", scenario.name},

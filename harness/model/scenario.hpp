@@ -55,6 +55,9 @@ struct Scenario {
   [[nodiscard]] std::string area() const { return name.substr(0, name.find('.')); }
 };
 
+/// Names go into commands, CMake code and file names unquoted.
+bool is_scenario_name(std::string_view name);
+
 void to_json(Json& json, const Scenario& scenario);
 void from_json(const Json& json, Scenario& scenario);
 /// The same, where the name has another key.

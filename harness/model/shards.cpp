@@ -19,13 +19,6 @@ int whole_number(std::string_view text) {
   return std::from_chars(digits.data(), end, number).ptr == end ? number : 0;
 }
 
-/// FNV-1a, since std::hash differs between standard libraries.
-std::string digest_of_names(const std::vector<Scenario>& scenarios) {
-  std::string names;
-  for (const Scenario& scenario : scenarios) names += scenario.name + "\n";
-  return digest_of(names);
-}
-
 /// An earlier merge is not `complete` while it lacks a shard, though those that it holds may be.
 bool ran_to_its_end(const Run& run) {
   return run.complete || (run.not_run.empty() && run.stopped_after.empty());
@@ -44,6 +37,7 @@ void absorb_shard(Run& whole, Run shard) {
   whole.options.stress.soak = std::min(whole.options.stress.soak, shard.options.stress.soak);
   whole.options.repeat = std::min(whole.options.repeat, shard.options.repeat);
   if (whole.stopped_after.empty()) whole.stopped_after = shard.stopped_after;
+  if (whole.obstacle.empty()) whole.obstacle = shard.obstacle;
   std::ranges::move(shard.not_run, std::back_inserter(whole.not_run));
   std::ranges::sort(whole.not_run);
   for (Result& result : shard.results) whole.add(std::move(result));
@@ -67,7 +61,13 @@ void Shard::check_enough(std::size_t size, std::string_view items) const {
 }
 
 ShardSet Shard::label(const std::vector<Scenario>& selection) const {
-  return count == 1 ? ShardSet{} : ShardSet{count, {index}, digest_of_names(selection)};
+  std::vector<std::string> names(selection.size());
+  std::ranges::transform(selection, names.begin(), &Scenario::name);
+  return count == 1 ? ShardSet{} : ShardSet{count, {index}, digest_of_names(names)};
+}
+
+std::string digest_of_names(const std::vector<std::string>& names) {
+  return digest_of(join(names, "\n") + "\n");
 }
 
 std::string missing_shards(const Run& run) {
@@ -86,6 +86,7 @@ std::optional<std::string> reason_not_to_merge(const Run& one, const Run& other)
   if (const auto unlike = differences(one.platform, other.platform); !unlike.empty())
     return "another platform: " + join(unlike, "; ");
   if (one.version != other.version) return fmt::format("Headway is {}, not {}", one.version, other.version);
+  if (one.catalog != other.catalog) return digest_mismatch(one.catalog.digest, other.catalog.digest);
   if (one.shards.count != other.shards.count)
     return fmt::format("it is one of {} shards, not {}", one.shards.count, other.shards.count);
   if (one.shards.selection != other.shards.selection) return "other scenarios were selected";

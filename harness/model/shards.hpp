@@ -33,6 +33,9 @@ struct Shard {
   void check_enough(std::size_t size, std::string_view items) const;
 };
 
+/// What `ShardSet::selection` holds.
+std::string digest_of_names(const std::vector<std::string>& names);
+
 /// "shards 2, 4 of 4 are missing"; empty for a whole run.
 std::string missing_shards(const Run& run);
 

@@ -18,6 +18,12 @@ headway_suite(fake-suite MANIFEST ${manifest} PLATFORMS ${CMAKE_CURRENT_SOURCE_D
 headway_tests(SOURCES bench.cpp NEEDS headway fake-probe fake-worker)
 target_compile_definitions(harness-tests PRIVATE "FAKE_SUITE_PATH=\"${manifest}\"")
 
+if(NOT WIN32)
+  add_library(fake-library MODULE fake_suite/fake_library.cpp)
+  headway_defaults(fake-library)
+  headway_tests(NEEDS fake-library)
+endif()
+
 if(headway_cuda_headers AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(fake_cuda)
 endif()

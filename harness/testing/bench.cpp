@@ -47,6 +47,11 @@ void Bench::set_entries(const std::string& entries) {
   environment["HEADWAY_PLATFORMS"] = to_text(folder / "platforms");
 }
 
+void Bench::set_catalog(const std::string& globs) {
+  folder.write("catalog", globs);
+  set_entries("");
+}
+
 void Bench::set_measured(const std::string& scenario, const std::string& outcome) {
   set_entries("");
   ASSERT_TRUE(ended(headway({"run", scenario, "--out", to_text(folder / "platforms/runs")}), 0));

@@ -33,6 +33,8 @@ class Bench : public testing::Test {
   void set_two_gpus(const Facts& second = {});
   /// Replaces the suite's platform files with one of these entries. The first is on line 3.
   void set_entries(const std::string& entries);
+  /// Leaves the suite only the scenarios that match these globs, which spaces part, and no entries.
+  void set_catalog(const std::string& globs);
   /// Runs the scenario, and cites that run for `outcome`.
   void set_measured(const std::string& scenario, const std::string& outcome);
 

@@ -16,6 +16,7 @@ Fingerprint machine(const Facts& changes) {
                 {"multiprocessors", "132"},
                 {"display", "headless"},
                 {"watchdog", "false"},
+                {"compute_mode", "default"},
                 {"mps", "false"}});
   Fingerprint fingerprint;
   for (const auto& [key, value] : facts) fingerprint.set(key, value);
@@ -32,6 +33,7 @@ Result result(const std::string& scenario, Outcome outcome, Verdict verdict, Kin
 Run run(const std::vector<Result>& attempts) {
   Run whole{.platform = machine(), .complete = true};
   for (const Result& attempt : attempts) whole.add(attempt);
+  for (const Result& result : whole.results) whole.catalog.scenarios.push_back(result.scenario.name);
   return whole;
 }
 

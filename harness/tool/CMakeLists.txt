@@ -1,22 +1,21 @@
 # Neighbours here share a unit of a unity build, so those that read the same big headers stand together.
 headway_library(headway_tool
   SOURCES
-    support/toml.cpp
+    support/markup.cpp support/toml.cpp
     coverage/coverage.cpp coverage/references.cpp
-    expectations/conditions.cpp expectations/judge.cpp expectations/lint.cpp expectations/platform_file.cpp
+    expectations/conditions.cpp expectations/lint.cpp expectations/platform_file.cpp
     expectations/platforms.cpp expectations/version.cpp
     record/amendment.cpp record/files.cpp record/line_edits.cpp record/plan.cpp record/platform_text.cpp
     run/companion.cpp run/device.cpp run/driver_holder.cpp run/gpu_lock.cpp run/helpers.cpp run/privacy.cpp
-    run/run_folder.cpp run/safety.cpp run/session.cpp run/stepwise_run.cpp run/suite.cpp run/timeline.cpp
-    run/transcript.cpp
+    run/resumption.cpp run/run_folder.cpp run/safety.cpp run/session.cpp run/stepwise_run.cpp run/suite.cpp
+    run/timeline.cpp run/transcript.cpp
     diagnose/backlog.cpp diagnose/buffer_folder.cpp diagnose/buffer_reader.cpp diagnose/diagnosis.cpp
     diagnose/diagnosis_text.cpp diagnose/documents.cpp diagnose/experiments.cpp diagnose/phrases.cpp
     diagnose/rules.cpp diagnose/situation.cpp diagnose/symbols.cpp diagnose/traced_run.cpp
     compare/comparison.cpp compare/comparison_json.cpp compare/noise.cpp
     selfcheck/selfcheck.cpp selfcheck/selfcheck_json.cpp selfcheck/table.cpp selfcheck/trials.cpp
     report/annotations.cpp report/comparison_view.cpp report/exploration_view.cpp report/junit.cpp
-    report/litmus_table.cpp
-    report/litmus_view.cpp report/markup.cpp report/matrix_view.cpp report/reference_pages.cpp report/render.cpp
+    report/litmus_table.cpp report/litmus_view.cpp report/matrix_view.cpp report/reference_pages.cpp report/render.cpp
     report/scenarios_view.cpp report/summary_view.cpp report/terminal.cpp report/timeline_view.cpp
     report/wording.cpp
   PUBLIC headway_model)
@@ -42,11 +41,11 @@ if(NOT HEADWAY_TESTS)
 endif()
 
 headway_tests(SOURCES
-  cli/tests/commands_test.cpp cli/tests/fleet_test.cpp cli/tests/report_test.cpp cli/tests/run_test.cpp
-  cli/tests/selfcheck_test.cpp cli/tests/wrapped_test.cpp
+  cli/tests/commands_test.cpp cli/tests/fleet_test.cpp cli/tests/qualification_test.cpp
+  cli/tests/report_test.cpp cli/tests/run_test.cpp cli/tests/selfcheck_test.cpp cli/tests/wrapped_test.cpp
   coverage/tests/coverage_test.cpp
   diagnose/tests/command_test.cpp diagnose/tests/rules_test.cpp diagnose/tests/saved_test.cpp
-  expectations/tests/judge_test.cpp expectations/tests/platforms_test.cpp expectations/tests/properties_test.cpp
+  expectations/tests/platforms_test.cpp expectations/tests/properties_test.cpp
   record/tests/record_test.cpp
   report/tests/reference_pages_test.cpp report/tests/report_test.cpp report/tests/terminal_test.cpp
   run/tests/runner_test.cpp run/tests/transcript_test.cpp
@@ -55,7 +54,8 @@ if(NOT WIN32)
   headway_tests(SOURCES diagnose/tests/linux/terminal_test.cpp)
 endif()
 if(NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)
-  headway_tests(SOURCES cli/tests/linux/ctest_test.cpp cli/tests/linux/durability_test.cpp)
+  headway_tests(SOURCES cli/tests/linux/ctest_test.cpp cli/tests/linux/durability_test.cpp
+    cli/tests/linux/outputs_test.cpp cli/tests/linux/sequences_test.cpp)
   target_compile_definitions(harness-tests PRIVATE "CTEST_PATH=\"${CMAKE_CTEST_COMMAND}\"")
 endif()
 

@@ -4,6 +4,9 @@ headway_library(headway_worker
   PUBLIC headway_model GTest::gtest)
 headway_library(headway_facts SOURCES probe/nvml.cpp probe/startup.cpp PUBLIC headway_model)
 headway_tests(SOURCES probe/tests/startup_test.cpp LINK headway_facts)
+if(NOT WIN32)
+  headway_tests(SOURCES probe/tests/linux/driver_stack_test.cpp)
+endif()
 
 if(NOT headway_cuda_headers)
   return()

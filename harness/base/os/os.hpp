@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,11 +58,27 @@ enum class DriverLibrary : std::uint8_t { cuda, nvml };
 /// Loads the library for good. Null where it or the symbol is missing.
 void* driver_symbol(DriverLibrary library, const char* name);
 
-// Files: files.cpp
+// The driver in this process: driver_stack.cpp
 
-/// After a crash or a power cut the file holds either what it held before or all of `contents`.
-/// Throws InputError.
-void replace_file(const std::filesystem::path& path, std::string_view contents);
+/// Libraries go by their file names, since their folders could name a user.
+struct DriverStack {
+  std::string version;                ///< Of the libcuda that is really loaded. Empty if it does not tell.
+  std::set<std::string> interposers;  ///< They take over CUDA's calls, or the means of reaching them.
+  std::set<std::string> preloaded;    ///< Any others that the environment loads into a program.
+};
+DriverStack driver_stack();
+
+// Files: write_file.cpp and files.cpp
+
+/// After a crash or a power cut the file holds either what it held before or all of `contents`. Links and
+/// permissions stay, and a pipe or a device is written into. Throws InputError, as do the next two.
+void write_file(const std::filesystem::path& path, std::string_view contents);
+/// Leaves the file as it is.
+void check_can_write(const std::filesystem::path& path);
+/// Removes a regular file, and empties one that is behind a link. Anything else stays.
+void discard_file(const std::filesystem::path& path);
+/// Where `write_file` gathers the new contents.
+std::filesystem::path draft_of(const std::filesystem::path& file);
 
 /// Makes a new temporary folder for this user alone, and returns its absolute path. Throws InputError.
 std::filesystem::path make_private_folder(std::string_view prefix);
@@ -100,6 +117,10 @@ std::string display_system();
 
 /// Whether the adapter with this LUID schedules in hardware. Windows alone can tell.
 std::optional<bool> hardware_scheduling(const std::array<char, 8>& luid);
+
+/// Whether the kernel driver is loaded and this process may open none of its GPUs, as in a container or a job
+/// that was given none. `root` is for tests.
+bool gpus_are_withheld(const std::filesystem::path& root = "/");
 
 /// Whether an NVIDIA GPU sits on the bus, whatever the state of its driver.
 bool has_nvidia_hardware();

@@ -3,11 +3,6 @@
 #include "harness/base/support/input_file.hpp"
 
 namespace headway {
-namespace {
-
-constexpr Mebibytes largest_json_file{64};
-
-}  // namespace
 
 Json json_object(std::initializer_list<JsonMember> members, std::size_t room) {
   Json::object_t object;
@@ -50,7 +45,7 @@ std::string to_json_document(Json object, const char* key, std::size_t size,
 }
 
 Json read_json_file(const std::filesystem::path& path, const ListTaker& taker) {
-  const std::string text = read_input_file(path, largest_json_file);
+  const std::string text = read_input_file(path);
   return reading(to_text(path), [&] { return parse_json(text, taker); });
 }
 

@@ -1,6 +1,7 @@
 #include "harness/base/support/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -20,6 +21,21 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     }
   }
   return row.back();
+}
+
+/// The control character outside ASCII that `text` starts with, or 0. Some start a terminal's commands, and
+/// the rest break a line or reorder what follows.
+unsigned leading_wide_control(std::string_view text) {
+  const auto byte = [&](std::size_t at) {
+    return at < text.size() ? static_cast<unsigned char>(text[at]) : 0U;
+  };
+  if (byte(0) == 0xC2 && byte(1) >= 0x80 && byte(1) < 0xA0) return byte(1);
+  if (text.starts_with("\xD8\x9C")) return 0x061C;
+  if (byte(0) != 0xE2 || (byte(1) & 0xC0U) != 0x80 || (byte(2) & 0xC0U) != 0x80) return 0;
+  const unsigned code = 0x2000U | ((byte(1) & 0x3FU) << 6U) | (byte(2) & 0x3FU);
+  const bool steers = code == 0x200E || code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
+                      (code >= 0x2066 && code <= 0x2069);
+  return steers ? code : 0;
 }
 
 }  // namespace
@@ -126,11 +142,10 @@ std::string printable(std::string_view text) {
   std::string shown;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const auto byte = static_cast<unsigned char>(text[at]);
-    const auto next = static_cast<unsigned char>(at + 1 < text.size() ? text[at + 1] : '\0');
-    if (byte == '\r' && next == '\n') continue;
-    if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // the C1 controls, in UTF-8
-      shown += fmt::format("\\u{:04x}", next);
-      ++at;
+    if (text.substr(at).starts_with("\r\n")) continue;
+    if (const unsigned control = leading_wide_control(text.substr(at))) {
+      shown += fmt::format("\\u{:04x}", control);
+      at += control < 0x800 ? 1 : 2;
     } else if ((byte < ' ' && byte != '\n' && byte != '\t') || byte == 0x7F) {
       shown += fmt::format("\\x{:02x}", byte);
     } else {

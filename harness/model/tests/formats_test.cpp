@@ -4,6 +4,7 @@
 #include "harness/testing/refusal.hpp"
 #include "harness/testing/samples.hpp"
 #include "harness/testing/scratch_folder.hpp"
+#include "harness/testing/source_tree.hpp"
 
 namespace headway {
 namespace {
@@ -43,7 +44,7 @@ TEST(FingerprintJson, RefusesWhatItWouldMisread) {
 }
 
 TEST(ResultsJson, KeepsEveryFieldThroughAFile) {
-  Result result = sample::result("a.b", Outcome::hang, Verdict::changed, Kind::hazard);
+  Result result = sample::result("a.b", Outcome::hang, Verdict::error, Kind::hazard);
   result.scenario.remedy = "a.c";
   result.seen = {Outcome::hang, "there", Seconds(1.25), "é\n", {{"delay", {2.5, "ms"}}}, {"Xid 79"}, true};
   result.expected = {
@@ -87,6 +88,58 @@ TEST(ResultsJson, RefusalsNameTheFileAndTheCause) {
     const auto file = folder.write("results.json", replace_all(sound, from, to));
     EXPECT_THAT(refusal([&] { load_run(file); }), testing::StartsWith(to_text(file) + ": " + cause));
   }
+}
+
+TEST(ResultsJson, RefusesAFileThatContradictsItself) {
+  const Json sound = parse_json(
+      sample::results_json(sample::run({sample::result("a.b", Outcome::pass, Verdict::expected),
+                                        sample::result("a.c", Outcome::wrong, Verdict::violation)})));
+  const auto set = [](const char* path, const Json& value) {
+    return Json{{"op", "add"}, {"path", path}, {"value", value}};
+  };
+  const Json drop_violation = {{"op", "remove"}, {"path", "/results/1"}};
+  const std::vector<std::pair<std::vector<Json>, std::string>> edits = {
+      {{drop_violation}, R"(its 'decision' is "not qualified", but its results give "qualified")"},
+      {{drop_violation, set("/decision", "qualified")}, R"(its 'scope' is "whole", but)"},
+      {{set("/decision", "qualified")}, R"(its 'decision' is "qualified", but)"},
+      {{set("/results/1/verdict", "expected")}, "'a.c' has the verdict expected, but its outcome wrong"},
+      {{set("/results/1/verdict", "waived")}, "'a.c' has the verdict waived, but"},
+      {{set("/results/0/counts/hang", 1)}, "'a.b' has the verdict expected, but its outcome hang"},
+      {{set("/results/1/counts", {{"pass", 1}})}, "'a.c' has the outcome wrong, which its 'counts' lack"},
+      {{set("/results/0/gpu_lost", true)}, "'a.b' lost the GPU"},
+      {{set("/results/0/killed", true)}, "'a.b' passed, but was killed"},
+      {{set("/results/0/scenario", "a.a")}, "its catalog lacks 'a.a'"},
+      {{set("/not_run/0", "a.b")}, "it is 'complete', but 'a.b' did not run"},
+      {{set("/stopped_after", "a.c")}, "it is 'complete', but stopped after 'a.c'"},
+      {{set("/obstacle", "busy")}, "it is 'complete', but has an 'obstacle'"},
+  };
+  const ScratchFolder folder;
+  for (const auto& [patch, cause] : edits) {
+    const auto file = folder.write("results.json", to_json_line(sound.patch(patch)));
+    EXPECT_THAT(refusal([&] { load_run(file); }), HasSubstr(": the file contradicts itself: " + cause));
+  }
+}
+
+TEST(ResultsJson, OfTheFirstReleaseAreJudgedAgainstItsCatalog) {
+  const auto path = in_source_tree("releases/414adea/platforms/runs/h100-linux.json");
+  EXPECT_TRUE(qualifies(load_run(path)));
+
+  const ScratchFolder folder;
+  Json stored = read_json_file(path);
+  const Json first = stored["results"][0];
+  stored["results"].erase(0);
+  const auto one_short = load_run(folder.write("short.json", to_json_line(stored)));
+  EXPECT_EQ(one_short.catalog.scenarios.size(), 205U);
+  EXPECT_EQ(decide(one_short), Decision::qualified);
+  EXPECT_FALSE(qualifies(one_short));
+
+  // That release stored "qualified" for this too.
+  stored["results"].push_back(first);
+  for (Json& result : stored["results"]) {
+    if (result["kind"] == "guarantee")
+      result.update({{"outcome", "skip"}, {"verdict", "skipped"}, {"counts", {{"skip", 1}}}});
+  }
+  EXPECT_EQ(decide(load_run(folder.write("skipped.json", to_json_line(stored)))), Decision::incomplete);
 }
 
 }  // namespace

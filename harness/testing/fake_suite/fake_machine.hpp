@@ -11,12 +11,15 @@
 // What the fake probe and the fake worker share with a test: files in the folder that FAKE_MACHINE names.
 //   machine.json     what the probe finds
 //   gpuN/            the same files for the GPU that CUDA_VISIBLE_DEVICES=N shows, if there is one
-//   ailment          "breaks" or "hangs": what the driver does from now on
+//   ailment          "breaks" or "hangs": what the driver does from now on; or a GpuState
 //   holder           "fails" or "hangs": what the probe does when asked to hold the driver
 //   journal          a line for each question to the probe and each scenario started
 //   injections.json  what the worker offers to inject
 //   NAME.SCENARIO    the scenario's outcome under the injection NAME, if that changes it
+//   does.SCENARIO    the same without an injection; or "stalls"
 //   injected, loads  a line for each scenario started under an injection, and for each load or holder
+//   catalog          if it exists, the globs of the only scenarios that the worker lists
+//   sources          the digest of the worker's sources
 //   cured            if it exists, scenarios that depend on it pass
 namespace headway::fake {
 

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "harness/base/support/json.hpp"
 #include "harness/model/injection.hpp"
 #include "harness/testing/fake_suite/fake_machine.hpp"
 #include "harness/worker/core/declare.hpp"
@@ -28,6 +29,9 @@ void take_gpu() {
 
 void prepare() {
   take_gpu();
+  const std::string deed = fake::read("does." + running());
+  if (deed == "stalls") fake::stall();
+  if (!deed.empty()) conclude(parse_enum<Outcome>(deed).value(), "as it was told");
   const auto injection = os::environment_variable(injection_variable);
   if (!injection) return;
   fake::append("injected",
@@ -46,6 +50,17 @@ int be_load(const std::string& load) {
     std::fflush(stdout);
   }
   return 0;
+}
+
+int list_part_of_catalog() {
+  const std::string text = fake::read("catalog");
+  const auto words = split(text, ' ');
+  const std::vector<std::string> globs(words.begin(), words.end());
+  Json list = Json::array();
+  for (const Declaration& declaration : declarations()) {
+    if (any_glob_matches(globs, declaration.scenario.name)) list.push_back(declaration.scenario);
+  }
+  return std::puts(to_json_line(list).c_str()) < 0 ? 1 : 0;
 }
 
 bool cured() { return exists(fake::file("cured")); }
@@ -143,9 +158,16 @@ GUARANTEE(risky, trips_watchdog, "Is ended by the watchdog.", {.risk = Risk::wat
   conclude(Outcome::watchdog, "the fake kernel");
 }
 
+GUARANTEE(slow, passes, "Runs only on request.", {.tier = Tier::long_running}) {}
+
 GUARANTEE(stalls, at_startup, "Never starts.", {.needs = {{"", stall_as_a_need}}}) {}
 GUARANTEE(stalls, elsewhere, "Stalls away from the point under test.", {.timeout = 100ms}) { fake::stall(); }
 GUARANTEE(stalls, in_teardown, "Passes, and never exits.", {.timeout = 3s}) { std::atexit(fake::stall); }
+
+GUARANTEE(taken, at_startup, "Finds that another process has taken the GPU.", {}) {
+  fake::append("ailment", "busy");
+  conclude(Outcome::crash, "cudaFree returned cudaErrorDevicesUnavailable (46)");
+}
 
 }  // namespace
 }  // namespace headway
@@ -155,6 +177,10 @@ int main(int argc, char** argv) {
   using namespace headway;
   running() = argv[argc - 1];
   if (running() == "--list-injections") return std::puts(fake::read("injections.json").c_str()) < 0 ? 1 : 0;
+  if (os::environment_variable("FAKE_MACHINE")) {
+    if (running() == "--list" && exists(fake::file("catalog"))) return list_part_of_catalog();
+    if (running() == "--list-digests") note_source_digest(fake::read("sources").c_str());
+  }
   if (argc == 3 && argv[1] == std::string_view("--load")) return be_load(running());
   return worker_main(argc, argv, {.prepare = prepare});
 }

@@ -6,6 +6,7 @@
 
 #include "harness/tool/report/reference_pages.hpp"
 #include "harness/tool/run/session.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway::cli {
 

@@ -35,26 +35,40 @@ StepwiseRun stepwise_run(const Inputs& inputs, const Options& options) {
           {to_path(options.out), options.token, gpu_from_ctest().has_value(), settings_of(options)}};
 }
 
+/// Returns the summary, which ctest would hide if its test passes.
+std::string leave_summary(const Inputs& inputs, const StepwiseRun& steps, const Options& options) {
+  std::string summary = fmt::format("{}Results: {}\n", terminal::summary(steps.run()),
+                                    log_text(to_text(steps.folder().results_path())));
+  os::write_file(to_path(options.out) / "summary.txt", summary);
+  leave_reports(inputs, steps.run(), to_path(options.out));
+  return summary;
+}
+
 }  // namespace
 
 ExitStatus ctest_begin(const Options& options) {
   const Inputs inputs(options);
   StepwiseRun steps = stepwise_run(inputs, on_allocated_gpu(options));
   inputs.platforms.refuse(problems_of(inputs.platforms, ""));
-  if (steps.begin(options.run, options.shard.value_or(Shard{})))
-    leave_reports(inputs, steps.run(), to_path(options.out));
-  say_to_ctest(terminal::fingerprint(steps.machine().fingerprint) + printable(steps.machine().problem));
+  try {
+    if (steps.begin(options.run, options.shard.value_or(Shard{})))
+      leave_reports(inputs, steps.run(), to_path(options.out));
+  } catch (const Obstructed&) {
+    leave_summary(inputs, steps, options);
+    throw;
+  }
+  say_to_ctest(terminal::fingerprint(steps.machine().fingerprint) + log_text(steps.machine().problem));
   return ExitStatus::as_expected;
 }
 
 ExitStatus ctest_step(const Options& options) {
+  RunFolder::note_selected(to_path(options.out), options.token, options.scenario);
   const Options own = on_allocated_gpu(options);
   const Inputs inputs(own, suite_of(own), own.scenario);
   StepwiseRun steps = stepwise_run(inputs, own);
   steps.join();
   const Scenario& scenario = inputs.suite.catalog.at(own.scenario);
   if (const std::string last = steps.run().stopped_after; !last.empty()) {
-    steps.decline(scenario);
     say_to_ctest(fmt::format("not run: the GPU stopped answering after {}\n", last));
     return last == scenario.name ? ExitStatus::gpu_lost : ExitStatus::nothing_ran;
   }
@@ -84,11 +98,7 @@ ExitStatus ctest_end(const Options& options) {
   steps.join();
   steps.end();
   const Run& run = steps.run();
-  const std::string summary = fmt::format("{}Results: {}\n", terminal::summary(run),
-                                          printable(to_text(steps.folder().results_path())));
-  say_to_ctest(summary);
-  os::replace_file(to_path(options.out) / "summary.txt", summary);
-  leave_reports(inputs, run, to_path(options.out));
+  say_to_ctest(leave_summary(inputs, steps, options));
 
   // A failing scenario has a red test of its own. This one fails for what no other test shows.
   const ExitStatus status = exit_status(run);

@@ -40,13 +40,10 @@ ExitStatus status_passed_through(const diagnosis::Trace& trace) {
 /// A long run must not end in finding that its trace has nowhere to go.
 void check_can_save(const std::filesystem::path& path) {
   std::error_code error;
-  if (path.empty() || (exists(path, error) && !is_regular_file(path, error)))
-    throw InputError(to_text(path) + ": --save needs the name of a regular file");
+  if (path.empty()) throw InputError("--save needs the name of a file");
   if (!is_directory(absolute(path).parent_path(), error))
     throw InputError(to_text(path) + ": cannot write: its folder does not exist");
-  const std::filesystem::path trial = std::filesystem::path(path) += ".headway-trial";
-  os::replace_file(trial, "");
-  remove(trial, error);
+  os::check_can_write(path);
 }
 
 ExitStatus diagnose_command(const Options& options, const DiagnoseOptions& own) {
@@ -86,7 +83,7 @@ ExitStatus diagnose_command(const Options& options, const DiagnoseOptions& own) 
   }
   if (stall_told && trace.succeeded())
     complain("the wait reported earlier came to an end, so it was no deadlock");
-  if (own.save) os::replace_file(to_path(*own.save), trace_document(trace));
+  if (own.save) os::write_file(to_path(*own.save), trace_document(trace));
   return status_passed_through(trace);
 }
 

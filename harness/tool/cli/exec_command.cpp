@@ -39,7 +39,7 @@ ExitStatus exec(const Options& options) {
                           {"output", execution.output},
                           {"abandoned", execution.abandoned}}));
   } else {
-    say(printable(execution.output));
+    say(log_text(execution.output));
     complain(fmt::format("{}: {} after {:.2f} s", name_of(outcome), ending_of(execution),
                          execution.seconds.count()));
   }

@@ -5,9 +5,9 @@
 #include "harness/base/support/json.hpp"
 #include "harness/tool/cli/command_line.hpp"
 #include "harness/tool/cli/report_commands.hpp"
-#include "harness/tool/report/markup.hpp"
 #include "harness/tool/report/terminal.hpp"
 #include "harness/tool/report/wording.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway::cli {
 namespace {
@@ -143,7 +143,7 @@ ExitStatus run_exploration(const Options& options) {
   if (session.machine().state != GpuState::ready) complain(session.machine().problem);
   say(options.json ? to_json_document(exploration_document(run, out))
                    : fmt::format("\n{}Report: {}\n", exploration_conclusion(run),
-                                 printable(to_text(out / "report.html"))));
+                                 log_text(to_text(out / "report.html"))));
   return exit_status(run);
 }
 

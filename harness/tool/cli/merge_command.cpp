@@ -21,7 +21,7 @@ ExitStatus merge(const Options& options) {
   }
   const Run whole = merge_shards(std::move(shards)).front();
   write_output(out, to_json_document(whole));
-  say(fmt::format("{}Results: {}\n", terminal::summary(whole), printable(options.out)));
+  say(fmt::format("{}Results: {}\n", terminal::summary(whole), log_text(options.out)));
   const ExitStatus status = exit_status(whole);
   return status == ExitStatus::interrupted ? ExitStatus::failed : status;
 }

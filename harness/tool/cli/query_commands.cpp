@@ -115,6 +115,13 @@ ExitStatus lint(const Options& options) {
   inputs.platforms.refuse(inputs.platforms.problems);
   std::size_t entries = 0;
   for (const PlatformFile& file : inputs.platforms.files) entries += file.entries.size();
+  const std::string digest = catalog_of(inputs.suite).digest;
+  say(fmt::format("The catalog's digest is {}.\n", digest));
+  for (const auto& [source, run] : inputs.platforms.runs) {
+    if (run.catalog.digest != digest)
+      say(log_text(fmt::format("Note: {} is not of this build: {}.\n", source,
+                               digest_mismatch(run.catalog.digest, digest))));
+  }
   say(fmt::format("No problems. Files: {}; entries: {}; runs cited: {}.\n", inputs.platforms.files.size(),
                   entries, inputs.platforms.runs.size()));
   return ExitStatus::as_expected;

@@ -6,9 +6,9 @@
 #include "harness/model/shards.hpp"
 #include "harness/tool/cli/command_line.hpp"
 #include "harness/tool/compare/comparison.hpp"
-#include "harness/tool/report/markup.hpp"
 #include "harness/tool/report/report.hpp"
 #include "harness/tool/report/wording.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway::cli {
 namespace {
@@ -31,6 +31,7 @@ std::vector<Reference> references_of(const Suite& suite) {
 std::vector<PlatformFile> well_formed_files(const std::filesystem::path& folder) {
   Platforms platforms = read_platforms(folder);
   platforms.refuse(platforms.problems);
+  load_cited_runs(platforms);  // what cites an unreadable run is shown as not measured
   return std::move(platforms.files);
 }
 
@@ -60,7 +61,7 @@ ExitStatus show_comparison(const Options& options) {
   const Run after = load_run(to_path(options.compare.after));
   const Comparison comparison = compare_runs(before, after);
   say(options.json ? to_json_document(comparison) : comparison_text(before, after));
-  return comparison.differs() ? ExitStatus::failed : ExitStatus::as_expected;
+  return comparison.exit_status();
 }
 
 void add_report(CommandLine& line) {
@@ -113,10 +114,11 @@ std::string failure_files_text(const Result& result, const std::filesystem::path
 void leave_reports(const Inputs& inputs, const Run& run, const std::filesystem::path& folder) {
   const auto leave = [&](const std::filesystem::path& path, const auto& write) {
     try {
-      os::replace_file(path, write());
+      os::write_file(path, write());
     } catch (const InputError& error) {
+      // An earlier report of this run would tell of less than has happened.
       std::error_code already_told;
-      std::filesystem::remove(path, already_told);
+      if (is_regular_file(symlink_status(path, already_told))) remove(path, already_told);
       complain("no " + to_text(path.filename()) + ": " + error.what());
     }
   };

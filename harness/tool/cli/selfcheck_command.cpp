@@ -62,23 +62,25 @@ ExitStatus selfcheck(const Options& options) {
   const RunFolder held_against_others(selfcheck_folder(options));
 
   SessionSettings settings = settings_of(options);
-  const Machine machine = examine_machine(inputs.suite.probe, settings.timeouts, settings.device);
-  settings.examined = machine;
   Selfcheck check{.version = HEADWAY_VERSION,
                   .started = utc_now(),
-                  .platform = machine.fingerprint,
-                  .full = options.selfcheck.full};
+                  .platform = Fingerprint(os::host_facts()),
+                  .full = options.selfcheck.full,
+                  .digest = catalog_of(inputs.suite).digest};
   for (const Injection& injection : all) check.not_run.push_back(injection.name);
   for (const Scenario& scenario : inputs.suite.catalog.scenarios()) {
     if (scenario.kind == Kind::guarantee) check.guarantees[scenario.name] = scenario.clauses;
   }
+  save(check, options);  // so that an earlier check cannot speak for this one
+  const Machine machine = examine_machine(inputs.suite.probe, settings.timeouts, settings.device);
+  settings.examined = machine;
+  check.platform = machine.fingerprint;
   if (machine.state != GpuState::ready) {
     complain("nothing was checked: " + machine.problem);
     if (options.json) say(to_json_document(check));
     const bool excused = machine.state == GpuState::absent && !options.run.require_gpu;
     return excused ? ExitStatus::nothing_ran : ExitStatus::failed;
   }
-  save(check, options);  // so that an earlier check cannot speak for this one
   const Trials trials{inputs.suite, inputs.platforms, selfcheck_folder(options), options.run, settings};
   trials.run(selected, check, [&](const Trial& trial) {
     save(check, options);

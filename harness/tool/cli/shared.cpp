@@ -40,6 +40,10 @@ ExitStatus excuse_empty_suite(const Options& options) {
 Inputs::Inputs(const Options& options, Suite loaded, std::string_view only) : suite(std::move(loaded)) {
   if (suite.catalog.scenarios().empty()) throw InputError(no_scenarios);
   platforms = load_platforms(platforms_folder(options, suite), suite.catalog, suite.catalog.find(only));
+  // Nothing could then depart from its record. Only another project's suite starts out that way.
+  const bool may_be_empty = suite.references.empty() && is_same_file(platforms.folder, suite.platforms);
+  if (platforms.files.empty() && platforms.problems.empty() && !may_be_empty)
+    throw InputError(to_text(platforms.folder) + ": this folder holds no platform file (*.toml)");
 }
 
 std::string rerun_command(const Options& options, const RunOptions& run, const std::string& scenario) {
@@ -74,7 +78,7 @@ bool is_same_file(const std::filesystem::path& one, const std::filesystem::path&
 void write_output(const std::filesystem::path& path, std::string_view contents) {
   std::error_code told_by_the_write;
   create_directories(path.parent_path(), told_by_the_write);
-  os::replace_file(path, contents);
+  os::write_file(path, contents);
 }
 
 void say(std::string_view text) {
@@ -86,6 +90,6 @@ void say_to_ctest(const std::string& text) {
   say(replace_all(replace_all(text, "<CTest", "< CTest"), "<Dart", "< Dart"));
 }
 
-void complain(std::string_view text) { std::fputs(("headway: " + printable(text) + "\n").c_str(), stderr); }
+void complain(std::string_view text) { std::fputs(("headway: " + log_text(text) + "\n").c_str(), stderr); }
 
 }  // namespace headway::cli

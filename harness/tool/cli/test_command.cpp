@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "harness/base/support/error.hpp"
+#include "harness/model/judge.hpp"
 #include "harness/tool/cli/command_line.hpp"
 #include "harness/tool/cli/exec_command.hpp"
-#include "harness/tool/expectations/judge.hpp"
 #include "harness/tool/report/terminal.hpp"
 
 namespace headway::cli {

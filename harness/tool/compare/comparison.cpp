@@ -58,7 +58,9 @@ void add_pair(Comparison& comparison, const Result& before, const Result& after)
     comparison.results[*change].push_back({after.scenario.name, &before, &after});
   } else {
     ++comparison.unchanged;
+    if (!after.tested()) ++comparison.tested_in_neither;
   }
+  if (before.tested() && after.tested()) ++comparison.tested_in_both;
   if (change != Change::varying && before.tested() && after.tested())
     add_moved_measures(comparison, before, after, !change);
 }
@@ -69,8 +71,13 @@ bool Comparison::differs() const {
   return !measures.empty() || results.size() > results.count(Change::varying);
 }
 
+ExitStatus Comparison::exit_status() const {
+  if (differs()) return ExitStatus::failed;
+  return tested_in_both == 0 ? ExitStatus::nothing_ran : ExitStatus::as_expected;
+}
+
 Comparison compare_runs(const Run& before, const Run& after) {
-  Comparison comparison;
+  Comparison comparison{.digest_before = before.catalog.digest, .digest_after = after.catalog.digest};
   for (const FactKey& key : fact_keys()) {
     FactChange fact{key.name, before.platform.get(key.name), after.platform.get(key.name)};
     if (fact.before != fact.after) comparison.platform.push_back(std::move(fact));

@@ -47,9 +47,14 @@ struct Comparison {
   std::map<Change, std::vector<ResultChange>> results;  ///< Each list in name order, and none empty.
   std::vector<MeasureChange> measures;
   int unchanged = 0;
+  int tested_in_neither = 0;  ///< Among the unchanged.
+  int tested_in_both = 0;
+  std::string digest_before;  ///< Of each run's catalog.
+  std::string digest_after;
 
   /// The fingerprints do not count: they are what was changed on purpose.
   [[nodiscard]] bool differs() const;
+  [[nodiscard]] ExitStatus exit_status() const;
 };
 
 Comparison compare_runs(const Run& before, const Run& after);

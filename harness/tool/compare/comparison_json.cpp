@@ -23,6 +23,10 @@ Json compared_side(const std::optional<Measure>& measure) { return measure ? Jso
 void to_json(Json& json, const Comparison& comparison) {
   json = {{"differs", comparison.differs()},
           {"unchanged", comparison.unchanged},
+          {"tested_in_both", comparison.tested_in_both},
+          {"digests",
+           {{"old", null_if_empty(comparison.digest_before)},
+            {"new", null_if_empty(comparison.digest_after)}}},
           {"platform", Json::array()}};
   for (const auto& [key, before, after] : comparison.platform)
     json["platform"].push_back({{"key", key}, {"old", before}, {"new", after}});

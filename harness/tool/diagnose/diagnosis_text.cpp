@@ -4,6 +4,7 @@
 
 #include "harness/tool/diagnose/diagnosis.hpp"
 #include "harness/tool/diagnose/phrases.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway::diagnosis {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 class Prose {
  public:
   void line(std::size_t indent, const std::string& words) {
-    text_ += std::string(indent, ' ') + printable(replace_all(words, "\n", "\\n")) + '\n';
+    text_ += std::string(indent, ' ') + log_text(replace_all(words, "\n", "\\n")) + '\n';
   }
 
   void gap() { text_ += '\n'; }

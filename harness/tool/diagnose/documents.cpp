@@ -159,9 +159,15 @@ void decode_into(const Json& json, Value& value) {
     for (const Json& item : json) decode_into(item, value.emplace_back());
   } else {
     if (!json.is_object()) throw InputError("must be an object");
-    const auto read = [&](const char* key, auto& member) {
+    const auto read = [&]<class Member>(const char* key, Member& member) {
       const auto found = json.find(key);
-      if (found != json.end() && !found->is_null()) reading(key, [&] { decode_into(*found, member); });
+      if (found == json.end() || found->is_null()) {
+        // Every time is written, and one that read as zero would hide a stall.
+        if constexpr (std::same_as<Member, Seconds>)
+          throw InputError(fmt::format("'{}' must be a number", key));
+      } else {
+        reading(key, [&] { decode_into(*found, member); });
+      }
     };
     members(value, read);
   }

@@ -27,14 +27,15 @@ bool can_both_hold(const Conditions& one, const Conditions& other) {
   return every([&](const Condition& condition) {
     if (const auto* choices = std::get_if<Choices>(&condition.allowed)) {
       return std::ranges::any_of(*choices, [&](const std::string& value) {
-        return every(
-            [&](const Condition& rival) { return rival.key != condition.key || allows(rival, value); });
+        return every([&](const Condition& rival) {
+          return &rival == &condition || rival.key != condition.key || allows(rival, value);
+        });
       });
     }
     // Intervals that overlap in pairs all share a point.
     return every([&](const Condition& rival) {
       const auto* range = std::get_if<VersionRange>(&rival.allowed);
-      return rival.key != condition.key || range == nullptr ||
+      return &rival == &condition || rival.key != condition.key || range == nullptr ||
              !range->intersect(std::get<VersionRange>(condition.allowed)).empty();
     });
   });

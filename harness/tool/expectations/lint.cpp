@@ -10,12 +10,71 @@ namespace {
 /// An entry with the scenarios that it covers, in catalog order.
 struct Scoped {
   const Entry* entry;
+  std::size_t file;  ///< Its place among the files.
   std::vector<const Scenario*> covered;
 
   [[nodiscard]] bool covers(const Scenario* scenario) const {
     return std::ranges::binary_search(covered, scenario);
   }
 };
+
+/// The entries that have passed so far. It finds those that one entry can meet without looking at the rest,
+/// since a fleet has hundreds of files and each machine matches few.
+class SoundEntries {
+ public:
+  explicit SoundEntries(const std::vector<PlatformFile>& files) : files_(files.size()) {
+    for (std::size_t one = 0; one < files.size(); ++one) {
+      files_[one].overlapping.push_back(one);
+      for (std::size_t other = 0; other < one; ++other) {
+        if (!can_both_hold(files[one].match, files[other].match)) continue;
+        files_[one].overlapping.push_back(other);
+        files_[other].overlapping.push_back(one);
+      }
+    }
+  }
+
+  void add(Scoped scoped) {
+    for (const Scenario* scenario : scoped.covered)
+      files_[scoped.file].covering[scenario].push_back(all_.size());
+    all_.push_back(std::move(scoped));
+  }
+
+  [[nodiscard]] const std::vector<Scoped>& all() const { return all_; }
+
+  /// Those for any of these scenarios that may apply to a machine of this file, in the order added.
+  [[nodiscard]] std::vector<const Scoped*> rivals(std::size_t file,
+                                                  const std::vector<const Scenario*>& scenarios) const {
+    std::vector<const Scoped*> found;
+    for (const std::size_t other : files_[file].overlapping) {
+      for (const Scenario* scenario : scenarios) {
+        const auto places = files_[other].covering.find(scenario);
+        if (places == files_[other].covering.end()) continue;
+        for (const std::size_t place : places->second) found.push_back(&all_[place]);
+      }
+    }
+    std::ranges::sort(found);
+    found.erase(std::ranges::unique(found).begin(), found.end());
+    return found;
+  }
+
+ private:
+  struct File {
+    std::vector<std::size_t> overlapping;
+    std::map<const Scenario*, std::vector<std::size_t>> covering;
+  };
+
+  std::vector<File> files_;
+  std::vector<Scoped> all_;
+};
+
+std::vector<const Scenario*> covered_by(const Entry& entry, const Catalog& catalog) {
+  if (const Scenario* named = catalog.find(entry.scenario)) return {named};
+  std::vector<const Scenario*> covered;
+  for (const Scenario& scenario : catalog.scenarios()) {
+    if (entry.covers(scenario)) covered.push_back(&scenario);
+  }
+  return covered;
+}
 
 using Fault = std::optional<std::string>;
 
@@ -60,7 +119,8 @@ Fault waiver_fault(const Scoped& scoped) {
     return waiver + ", which needs a link: bug = \"https://...\"";
   }
   const bool has_range = std::ranges::any_of(entry.conditions, [](const Condition& condition) {
-    return condition.key == "driver" && std::holds_alternative<VersionRange>(condition.allowed);
+    return (condition.key == "driver" || condition.key == "user_mode_driver") &&
+           std::holds_alternative<VersionRange>(condition.allowed);
   });
   if (!has_range) return waiver + ", which needs a driver range: when = { driver = \">=580, <590\" }";
   return std::nullopt;
@@ -90,18 +150,19 @@ Fault clash_fault(const Scoped& scoped, const Scoped& earlier) {
       describe(rival.expectation.outcomes));
 }
 
-Fault shadow_fault(const Scoped& scoped, const std::vector<Scoped>& all) {
+Fault shadow_fault(const Scoped& scoped, const SoundEntries& sound) {
   if (!is_glob(scoped.entry->scenario)) return std::nullopt;
   const bool shadowed = std::ranges::all_of(scoped.covered, [&](const Scenario* scenario) {
-    return std::ranges::any_of(all, [&](const Scoped& rival) {
-      return rival.entry->scenario == scenario->name &&
-             includes(scoped.entry->conditions, rival.entry->conditions);
+    return std::ranges::any_of(sound.rivals(scoped.file, {scenario}), [&](const Scoped* rival) {
+      return rival->entry->scenario == scenario->name &&
+             includes(scoped.entry->conditions, rival->entry->conditions);
     });
   });
   return shadowed ? Fault("dead entry: every hazard that it matches has an entry of its own") : std::nullopt;
 }
 
-void check_evidence(const Scoped& scoped, const Platforms& platforms, Problems& problems) {
+void check_evidence(const Scoped& scoped, const Platforms& platforms, const SoundEntries& sound,
+                    Problems& problems) {
   const Entry& entry = *scoped.entry;
   const Expectation& expected = entry.expectation;
   const auto cited = platforms.runs.find(expected.source);
@@ -125,7 +186,9 @@ void check_evidence(const Scoped& scoped, const Platforms& platforms, Problems& 
     const Result* result = run.find(scenario->name);
     if (result == nullptr) continue;
     const auto overridden = [&] {
-      return std::ranges::count(platforms.winners(*scenario, run.platform), &entry) == 0;
+      return std::ranges::any_of(sound.rivals(scoped.file, {scenario}), [&](const Scoped* rival) {
+        return rival->entry->more_specific_than(entry) && hold(rival->entry->conditions, run.platform);
+      });
     };
     for (const auto& [outcome, count] : result->counts) {
       if (!is_conclusive(outcome)) continue;
@@ -148,23 +211,20 @@ Problems lint(const Platforms& platforms, const Catalog& catalog) {
     return !fault;
   };
 
-  std::vector<Scoped> sound;
-  for (const PlatformFile& file : platforms.files) {
-    for (const Entry& entry : file.entries) {
-      Scoped scoped{&entry};
-      for (const Scenario& scenario : catalog.scenarios()) {
-        if (entry.covers(scenario)) scoped.covered.push_back(&scenario);
-      }
+  SoundEntries sound(platforms.files);
+  for (std::size_t file = 0; file < platforms.files.size(); ++file) {
+    for (const Entry& entry : platforms.files[file].entries) {
+      Scoped scoped{&entry, file, covered_by(entry, catalog)};
       if (passes(scoped, scope_fault(scoped, catalog)) && passes(scoped, waiver_fault(scoped)) &&
-          std::ranges::all_of(sound, [&](const Scoped& earlier) {
-            return passes(scoped, clash_fault(scoped, earlier));
+          std::ranges::all_of(sound.rivals(file, scoped.covered), [&](const Scoped* earlier) {
+            return passes(scoped, clash_fault(scoped, *earlier));
           })) {
-        sound.push_back(std::move(scoped));
+        sound.add(std::move(scoped));
       }
     }
   }
-  for (const Scoped& scoped : sound) {
-    if (passes(scoped, shadow_fault(scoped, sound))) check_evidence(scoped, platforms, problems);
+  for (const Scoped& scoped : sound.all()) {
+    if (passes(scoped, shadow_fault(scoped, sound))) check_evidence(scoped, platforms, sound, problems);
   }
   return problems;
 }

@@ -225,6 +225,12 @@ class FileReader {
 
 }  // namespace
 
+Evidence Entry::evidence_for(const Scenario& candidate) const {
+  const bool borne_out = tested ? tested->contains(candidate.name) : !is_glob(scenario);
+  return expectation.evidence == Evidence::measured && !borne_out ? Evidence::predicted
+                                                                  : expectation.evidence;
+}
+
 bool Entry::covers(const Scenario& candidate) const {
   if (!is_glob(scenario)) return scenario == candidate.name;
   return candidate.kind == Kind::hazard && glob_matches(scenario, candidate.name);

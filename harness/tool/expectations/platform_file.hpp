@@ -14,7 +14,11 @@ struct Entry {
   std::string scenario;   ///< A name or a glob.
   Conditions conditions;  ///< The file's [match] and the entry's `when`.
   Expectation expectation;
+  /// Those of its scenarios that the run which it cites has tested. Empty until that run is looked for.
+  std::optional<std::set<std::string>> tested;
 
+  /// A measured entry only predicts what its run did not test.
+  [[nodiscard]] Evidence evidence_for(const Scenario& candidate) const;
   /// A glob covers hazards alone: a guarantee is waived by name or not at all.
   [[nodiscard]] bool covers(const Scenario& candidate) const;
   /// An exact name over a glob, then a strict superset of conditions.

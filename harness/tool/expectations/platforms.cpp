@@ -28,20 +28,24 @@ std::vector<std::filesystem::path> platform_paths(const std::filesystem::path& f
   return paths;
 }
 
-void load_cited_runs(Platforms& platforms, const PlatformFile& file, const Scenario* only,
-                     std::set<std::string>& tried) {
-  for (const Entry& entry : file.entries) {
-    const Expectation& expected = entry.expectation;
-    if (expected.evidence != Evidence::measured || expected.source.empty()) continue;
-    if (only != nullptr && !entry.covers(*only)) continue;
-    if (!tried.insert(expected.source).second) continue;
-    try {
-      platforms.runs.emplace(expected.source, load_run(platforms.folder / to_path(expected.source)));
-    } catch (const InputError& error) {
-      platforms.problems.push_back(
-          {file.name, expected.line, fmt::format("the cited run cannot be read: {}", error.what())});
-    }
+std::set<std::string> tested_by(const Run& run, const Entry& entry) {
+  std::set<std::string> names;
+  for (const Result& result : run.results) {
+    if (glob_matches(entry.scenario, result.scenario.name) && result.tested())
+      names.insert(result.scenario.name);
   }
+  return names;
+}
+
+/// A waiver for some drivers does not excuse a libcuda from outside them, unless it says which libcuda it
+/// means.
+bool is_for_another_libcuda(const Entry& entry, const Fingerprint& machine) {
+  if (entry.expectation.bug.empty() ||
+      std::ranges::count(entry.conditions, "user_mode_driver", &Condition::key) != 0)
+    return false;
+  Fingerprint of_that_libcuda = machine;
+  of_that_libcuda.set("driver", machine.likeliest("user_mode_driver"));
+  return !hold(entry.conditions, of_that_libcuda);
 }
 
 void sort_by_place(Problems& problems) {
@@ -65,8 +69,11 @@ std::string caveat(const Platforms& platforms, const Expectation& expected, cons
 std::vector<const Entry*> Platforms::winners(const Scenario& scenario, const Fingerprint& machine) const {
   std::vector<const Entry*> matching;
   for (const PlatformFile& file : files) {
+    if (!hold(file.match, machine)) continue;
     for (const Entry& entry : file.entries) {
-      if (entry.covers(scenario) && hold(entry.conditions, machine)) matching.push_back(&entry);
+      if (entry.covers(scenario) && hold(entry.conditions, machine) &&
+          !is_for_another_libcuda(entry, machine))
+        matching.push_back(&entry);
     }
   }
   std::vector<const Entry*> unbeaten;
@@ -86,6 +93,7 @@ std::optional<Expectation> Platforms::expect(const Scenario& scenario, const Fin
   for (const Entry* entry : winners(scenario, machine)) {
     Expectation candidate = entry->expectation;
     candidate.caveat = caveat(*this, candidate, scenario, machine);
+    candidate.evidence = entry->evidence_for(scenario);
     if (!best || weakness(candidate) < weakness(*best)) best = std::move(candidate);
   }
   return best;
@@ -125,10 +133,30 @@ Platforms read_platforms(const std::filesystem::path& folder) {
   return platforms;
 }
 
+void load_cited_runs(Platforms& platforms, const Scenario* only) {
+  std::set<std::string> tried;
+  for (PlatformFile& file : platforms.files) {
+    for (Entry& entry : file.entries) {
+      const Expectation& expected = entry.expectation;
+      if (expected.evidence != Evidence::measured || expected.source.empty()) continue;
+      if (only != nullptr && !entry.covers(*only)) continue;
+      try {
+        if (tried.insert(expected.source).second)
+          platforms.runs.emplace(expected.source, load_run(platforms.folder / to_path(expected.source)));
+      } catch (const InputError& error) {
+        platforms.problems.push_back(
+            {file.name, expected.line, fmt::format("the cited run cannot be read: {}", error.what())});
+      }
+      const auto cited = platforms.runs.find(expected.source);
+      entry.tested =
+          cited == platforms.runs.end() ? std::set<std::string>() : tested_by(cited->second, entry);
+    }
+  }
+}
+
 Platforms load_platforms(const std::filesystem::path& folder, const Catalog& catalog, const Scenario* only) {
   Platforms platforms = read_platforms(folder);
-  std::set<std::string> tried_sources;
-  for (const PlatformFile& file : platforms.files) load_cited_runs(platforms, file, only, tried_sources);
+  load_cited_runs(platforms, only);
   std::ranges::move(lint(platforms, catalog), std::back_inserter(platforms.problems));
   sort_by_place(platforms.problems);
   return platforms;

@@ -33,8 +33,11 @@ PlatformFile read_platform_file(const std::filesystem::path& path, Problems& pro
 /// Reads every .toml file of the folder, each on its own. Throws InputError only if there is no such folder.
 Platforms read_platforms(const std::filesystem::path& folder);
 
-/// Reads the files and the runs that they cite, and lints them. With `only`, it leaves out the runs that say
-/// nothing for that scenario's entries: the rest are then not held against their evidence.
+/// With `only`, it leaves out the runs that say nothing for that scenario's entries.
+void load_cited_runs(Platforms& platforms, const Scenario* only = nullptr);
+
+/// Reads the files and the runs that they cite, and lints them. An entry whose run `only` leaves out is not
+/// held against its evidence.
 Platforms load_platforms(const std::filesystem::path& folder, const Catalog& catalog,
                          const Scenario* only = nullptr);
 

@@ -8,13 +8,15 @@ namespace {
 /// The keys that may tell two machines apart, the likeliest causes first. Updates of the OS would outdate any
 /// condition on its name or version.
 std::vector<std::string> telling_keys() {
-  std::vector<std::string> keys = {"architecture", "cuda_runtime", "mps", "mig"};
+  std::vector<std::string> keys = {"architecture", "cuda_runtime", "mps", "mig",
+                                   std::string(interposers_fact)};
   for (const FactKey& key : fact_keys()) {
     if (key.name.starts_with(variable_prefix)) keys.push_back(key.name);
   }
   keys.emplace_back("driver");
   for (const FactKey& key : fact_keys()) {
-    if (!key.name.starts_with("os_") && std::ranges::count(keys, key.name) == 0) keys.push_back(key.name);
+    if (!key.name.starts_with("os_") && key.name != preloaded_fact && std::ranges::count(keys, key.name) == 0)
+      keys.push_back(key.name);
   }
   return keys;
 }
@@ -100,7 +102,7 @@ class Amender {
 
   [[nodiscard]] bool indistinguishable(const Fingerprint& there) const {
     return std::ranges::all_of(keys_, [&](const std::string& key) {
-      return there.get(key) == setting_.machine.get(key);
+      return there.likeliest(key) == setting_.machine.likeliest(key);
     });
   }
 
@@ -160,7 +162,7 @@ class Amender {
     pin_architecture(when);  // so that each architecture has a line of drivers to itself
     for (const std::string& key : keys_) {
       if (spared(when)) return;
-      if (there.get(key) == setting_.machine.get(key)) continue;
+      if (there.likeliest(key) == setting_.machine.likeliest(key)) continue;
       const auto bound =
           key == "driver" && driver_is_free ? driver_bound(setting_.machine, there) : std::nullopt;
       if (bound) {

@@ -7,7 +7,7 @@
 // A record's dealings with the disk. All throw InputError.
 namespace headway {
 
-std::string read_recordable_file(const std::filesystem::path& path);
+/// The platform files, and the .json files among the runs.
 FolderContents read_contents(const Platforms& platforms);
 
 /// Makes every change or none. Refuses if a file is no longer as in `contents`.

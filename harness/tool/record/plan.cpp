@@ -6,8 +6,8 @@
 #include <cctype>
 
 #include "harness/base/support/error.hpp"
+#include "harness/model/judge.hpp"
 #include "harness/model/shards.hpp"
-#include "harness/tool/expectations/judge.hpp"
 #include "harness/tool/expectations/lint.hpp"
 #include "harness/tool/record/amendment.hpp"
 
@@ -38,9 +38,10 @@ std::string path_for_run(const Run& run, const std::string& bytes, const FolderC
   for (const auto& [path, kept] : contents) {
     if (kept == bytes) return path;
   }
-  const std::string words = fmt::format("{} {} {}", replace_all(run.platform.get("gpu"), "NVIDIA ", ""),
-                                        run.platform.get("os"), run.platform.get("driver"));
-  return unused_path(contents, "runs/", words, ".json");
+  const std::string words =
+      fmt::format("{} {} {} {}", replace_all(run.platform.get("gpu"), "NVIDIA ", ""), run.platform.get("os"),
+                  run.platform.driver_name(), run.platform.get(interposers_fact));
+  return unused_path(contents, "runs/", std::string(trim(words)), ".json");
 }
 
 std::set<std::string> cited_paths(const Platforms& platforms) {
@@ -97,6 +98,16 @@ class Planner {
   [[nodiscard]] const Problems& problems() const { return after_.problems; }
 
  private:
+  /// Whether other files tell its machines apart by this key. One machine cannot speak for all of those.
+  [[nodiscard]] bool is_of_a_family(const PlatformFile& file, std::string_view key) const {
+    const auto names_key = [&](const PlatformFile& any) {
+      return std::ranges::count(any.match, key, &Condition::key) != 0;
+    };
+    return !names_key(file) && std::ranges::any_of(before_.files, [&](const PlatformFile& other) {
+      return names_key(other) && includes(other.match, file.match);
+    });
+  }
+
   /// The file that describes the machine most closely, or a new one.
   std::string choose_home() {
     const PlatformFile* closest = nullptr;
@@ -105,10 +116,11 @@ class Planner {
           (closest == nullptr || file.match.size() > closest->match.size()))
         closest = &file;
     }
-    if (closest != nullptr) return closest->name;
+    const char* const kind = run_.platform.get("os") == "linux" ? "display" : "driver_model";
+    if (closest != nullptr && !is_of_a_family(*closest, kind)) return closest->name;
     Spelling match;
     std::vector<std::string> values;
-    for (const char* key : {"os", run_.platform.get("os") == "linux" ? "display" : "driver_model"}) {
+    for (const char* key : {"os", kind}) {
       match[key] = pinned_value(run_.platform, key);
       values.push_back(run_.platform.get(key));
     }

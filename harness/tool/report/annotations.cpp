@@ -1,7 +1,7 @@
-#include "harness/tool/report/markup.hpp"
 #include "harness/tool/report/report.hpp"
 #include "harness/tool/report/terminal.hpp"
 #include "harness/tool/report/wording.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway {
 
@@ -10,8 +10,8 @@ std::string annotations(const std::vector<Run>& runs) {
   for (const Run& run : runs) {
     const std::string machine = run.platform.headline();
     if (const std::string trouble = run_trouble(run); !trouble.empty()) {
-      const bool tolerated =
-          exit_status(run) == ExitStatus::nothing_ran || (lacks_only_shards(run) && !nothing_ran(run));
+      const bool tolerated = exit_status(run) == ExitStatus::nothing_ran ||
+                             (!run.complete && lacks_only_shards(run) && !nothing_ran(run));
       commands += workflow_command(tolerated ? "warning" : "error", machine, trouble);
     }
     for (const Result& result : run.results) {

@@ -16,9 +16,16 @@ std::string_view change_title(Change change) {
   return titles.at(static_cast<std::size_t>(change));
 }
 
-std::string comparison_conclusion(const Comparison& found) {
-  if (!found.differs())
-    return fmt::format("No differences beyond noise in {}.", counted(found.unchanged, "scenario"));
+std::string differences_found(const Comparison& found) {
+  if (found.exit_status() == ExitStatus::nothing_ran)
+    return "Nothing was compared: no scenario was tested in both runs.";
+  if (!found.differs()) {
+    return fmt::format("No differences beyond noise in {}.{}",
+                       counted(found.unchanged - found.tested_in_neither, "scenario"),
+                       found.tested_in_neither == 0
+                           ? ""
+                           : fmt::format(" Neither run tested {} more.", found.tested_in_neither));
+  }
   std::vector<std::string> parts;
   parts.reserve(found.results.size() + 2);
   for (const auto& [change, results] : found.results) {
@@ -31,8 +38,14 @@ std::string comparison_conclusion(const Comparison& found) {
   return join(parts, ", ");
 }
 
+std::string comparison_conclusion(const Comparison& found) {
+  if (found.digest_before == found.digest_after) return differences_found(found);
+  return fmt::format("{} Note that {}.", differences_found(found),
+                     digest_mismatch(found.digest_after, found.digest_before));
+}
+
 Data compared_run(const Run& run) {
-  return object({{"headline", run.platform.headline()}, {"decision", name_of(decide(run))}});
+  return object({{"headline", run.platform.headline()}, {"decision", lowercase(decision_label(run))}});
 }
 
 }  // namespace

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "harness/tool/report/markup.hpp"
 #include "harness/tool/report/view.hpp"
 #include "harness/tool/report/wording.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway::view {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "harness/tool/report/markup.hpp"
 #include "harness/tool/report/report.hpp"
 #include "harness/tool/report/terminal.hpp"
 #include "harness/tool/report/wording.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway {
 namespace {
@@ -80,6 +80,7 @@ std::string suite_xml(const Run& run, CaseCounts& totals) {
       body += fmt::format("      <property name=\"{}\" value=\"{}\"/>\n", name, xml_text(value));
   };
   add_property("decision", name_of(decide(run)));
+  add_property("scope", name_of(scope_of(run)));
   for (const FactKey& key : fact_keys()) add_property(key.name, run.platform.get(key.name));
   body += "    </properties>\n";
 

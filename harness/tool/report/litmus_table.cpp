@@ -66,6 +66,12 @@ LitmusTable litmus_table(const MeasuresByName& measures) {
   return table;
 }
 
+bool had_no_power(const Result& result) {
+  if (result.scenario.kind != Kind::guarantee || result.seen.outcome != Outcome::pass) return false;
+  const auto columns = litmus_table(result.seen.measures).columns;
+  return !columns.empty() && std::ranges::all_of(columns, &LitmusTable::Column::powerless);
+}
+
 bool in_litmus_table(const std::string& name, const MeasuresByName& measures) {
   return name.find('.') != std::string::npos && std::ranges::any_of(measures, [&](const auto& named) {
            const auto& [count, measure] = named;

@@ -29,6 +29,9 @@ struct LitmusTable {
 
 LitmusTable litmus_table(const std::map<std::string, Measure>& measures);
 
+/// Whether it is a litmus guarantee that passed, and had power in no placement.
+bool had_no_power(const Result& result);
+
 /// Whether the table already tells what this one of the measures does.
 bool in_litmus_table(const std::string& name, const std::map<std::string, Measure>& measures);
 

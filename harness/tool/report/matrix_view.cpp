@@ -8,13 +8,14 @@
 namespace headway::view {
 namespace {
 
-Data entry_cell(const PlatformFile& file, const Entry* entry) {
+Data entry_cell(const PlatformFile& file, const Scenario& scenario) {
+  const Entry* entry = general_entry(file, scenario);
   if (entry == nullptr) return false;  // most cells; no enclosing section has a "text"
   const Expectation& expected = entry->expectation;
   return object({{"text", describe(expected.outcomes)},
                  {"outcome", expected.outcomes.size() == 1 ? name_of(expected.outcomes.front()) : "mixed"},
-                 {"evidence", name_of(expected.evidence)},
-                 {"measured", expected.evidence == Evidence::measured},
+                 {"evidence", name_of(entry->evidence_for(scenario))},
+                 {"measured", entry->evidence_for(scenario) == Evidence::measured},
                  {"conditional", entry->conditions.size() > file.match.size()},
                  {"why", expected.why}});
 }
@@ -43,8 +44,7 @@ Data matrix(const Report& report) {
     for (const Run& run : report.runs) seen.push_back(chip(run.find(name), run.options));
     List recorded;
     recorded.reserve(report.platforms.size());
-    for (const PlatformFile& file : report.platforms)
-      recorded.push_back(entry_cell(file, general_entry(file, *scenario)));
+    for (const PlatformFile& file : report.platforms) recorded.push_back(entry_cell(file, *scenario));
     rows.push_back(object({{"name", name}, {"seen", std::move(seen)}, {"recorded", std::move(recorded)}}));
   }
   if (rows.empty() || report.runs.size() + report.platforms.size() < 2) return false;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/tool/report/markup.hpp"
 #include "harness/tool/report/terminal.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway {
 namespace {

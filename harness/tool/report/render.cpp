@@ -2,9 +2,9 @@
 
 #include <stdexcept>
 
-#include "harness/tool/report/markup.hpp"
 #include "harness/tool/report/templates.hpp"
 #include "harness/tool/report/view.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway {
 namespace {

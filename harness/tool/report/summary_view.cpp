@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/tool/report/litmus_table.hpp"
 #include "harness/tool/report/terminal.hpp"
 #include "harness/tool/report/view.hpp"
 #include "harness/tool/report/wording.hpp"
@@ -11,12 +12,10 @@
 namespace headway::view {
 namespace {
 
-Data decision_view(Decision decision) {
-  constexpr auto labels =
-      std::to_array<std::string_view>({"Qualified", "Not qualified", "Incomplete", "Injected"});
-  constexpr auto tones = std::to_array<std::string_view>({"good", "bad", "unsure", "unsure"});
-  const auto index = static_cast<std::size_t>(decision);
-  return object({{"label", labels.at(index)}, {"tone", tones.at(index)}});
+Data decision_view(Decision decision, Scope scope) {
+  const bool good = decision == Decision::qualified && scope == Scope::whole;
+  const std::string_view unless_good = decision == Decision::not_qualified ? "bad" : "unsure";
+  return object({{"label", decision_label(decision, scope)}, {"tone", good ? "good" : unless_good}});
 }
 
 Data run_view(const Report& report, const Run& run) {
@@ -27,23 +26,25 @@ Data run_view(const Report& report, const Run& run) {
     return count([&](const Result& result) { return result.scenario.kind == kind && result.tested(); });
   };
   const auto held = [](const Result& result) {
-    return result.scenario.kind == Kind::guarantee && !result.gpu_lost &&
+    return result.scenario.kind == Kind::guarantee && !result.gpu_lost && !had_no_power(result) &&
            result.counts.contains(Outcome::pass) && std::ranges::all_of(result.counts, [](const auto& seen) {
              return seen.first == Outcome::pass || !is_conclusive(seen.first);
            });
   };
-  const auto owed = std::ranges::count_if(run.not_run, [&](const auto& name) { return !run.find(name); });
+  const std::size_t powerless = count(had_no_power);
+  const std::size_t scenarios = std::max(run.catalog.scenarios.size(), run.plan().size());
   return object({{"run", run_label(report, run)},
                  {"headline", run.platform.headline()},
-                 {"decision", decision_view(decide(run))},
+                 {"decision", decision_view(decide(run), scope_of(run))},
                  {"reason", decision_reason(run)},
                  {"verdicts", verdict_counts(run)},
                  {"held", count(held)},
-                 {"guarantees", tested(Kind::guarantee)},
+                 {"guarantees", tested(Kind::guarantee) - powerless},
+                 {"powerless", powerless == 0 ? Value(false) : Value(powerless)},
                  {"struck", count(hazard_struck)},
                  {"hazards", tested(Kind::hazard)},
                  {"failing", count([&](const Result& result) { return fails(result, run.options); })},
-                 {"untested", run.results.size() - count(&Result::tested) + static_cast<std::size_t>(owed)},
+                 {"untested", scenarios - count(&Result::tested)},
                  {"not_run", join(run.not_run, ", ")},
                  {"started", replace_all(replace_all(run.started, "T", " "), "Z", " UTC")},
                  {"seconds", fmt::format("{:.1f}", run.seconds.count())},
@@ -128,8 +129,12 @@ List key_facts(const Fingerprint& platform) {
                                    {"OS", "os"},
                                    {"Driver model", "driver_model"},
                                    {"Display", "display"}}) {
-    facts.push_back(object({{"label", label}, {"value", platform.get(key)}}));
+    const bool is_driver = std::string_view(key) == "driver";
+    facts.push_back(
+        object({{"label", label}, {"value", is_driver ? platform.driver_name() : platform.get(key)}}));
   }
+  if (const std::string layers = platform.get(interposers_fact); !layers.empty())
+    facts.push_back(object({{"label", "Before the driver"}, {"value", layers}}));
   return facts;
 }
 
@@ -141,23 +146,24 @@ std::string run_label(const Report& report, const Run& run) {
 
 Data summary(const Report& report) {
   List runs;
-  std::map<Decision, std::size_t> decisions;
+  std::map<std::pair<Decision, Scope>, std::size_t> decisions;
   for (const Run& run : report.runs) {
     runs.push_back(run_view(report, run));
-    ++decisions[decide(run)];
+    const Decision decision = decide(run);
+    ++decisions[{decision, decision == Decision::qualified ? scope_of(run) : Scope::whole}];
   }
   std::vector<std::string> tally;
   tally.reserve(decisions.size());
-  for (const auto& [decision, count] : decisions)
-    tally.push_back(fmt::format("{} {}", count, name_of(decision)));
+  for (const auto& [kind, count] : decisions)
+    tally.push_back(fmt::format("{} {}", count, lowercase(decision_label(kind.first, kind.second))));
   // One failure decides, however much else is unknown.
-  const Decision overall =
-      decisions.contains(Decision::not_qualified) ? Decision::not_qualified : decisions.rbegin()->first;
+  const std::pair failure(Decision::not_qualified, Scope::whole);
+  const auto overall = decisions.contains(failure) ? failure : decisions.rbegin()->first;
 
   const Run& first = report.runs.front();
   const bool several = report.runs.size() > 1;
   const std::string subject = several ? counted(report.runs.size(), "run") : first.platform.headline();
-  return object({{"decision", decision_view(overall)},
+  return object({{"decision", decision_view(overall.first, overall.second)},
                  {"subject", subject},
                  {"reason", several ? subject + ": " + join(tally, ", ") + "." : decision_reason(first)},
                  {"several", several},

@@ -5,8 +5,9 @@
 #include <algorithm>
 
 #include "harness/model/shards.hpp"
-#include "harness/tool/report/markup.hpp"
+#include "harness/tool/report/litmus_table.hpp"
 #include "harness/tool/report/wording.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway::terminal {
 namespace {
@@ -23,8 +24,11 @@ std::string one_line(std::string_view text) { return replace_all(log_text(text),
 std::string notable_results(const Run& run) {
   std::map<std::string, std::vector<std::string>> groups;
   for (const Result& result : run.results) {
-    if (result.verdict == Verdict::expected && result.seen.outcome == Outcome::pass) continue;
+    const bool powerless = had_no_power(result);
+    if (result.verdict == Verdict::expected && result.seen.outcome == Outcome::pass && !powerless) continue;
     std::string heading = verdict_line(result, run.options);
+    if (powerless)
+      heading += ", but it could not have failed here: its relaxed twin never showed the outcome";
     if (result.verdict == Verdict::skipped || result.verdict == Verdict::error)
       heading += ": " + one_line(result.seen.where);
     groups[heading].push_back(one_line(result.scenario.name));
@@ -43,12 +47,13 @@ std::string decision_line(const Run& run) {
   }
   if (run.platform.injected()) return "INJECTED. " + one_line(injection_notice(run));
   if (decide(run) == Decision::not_qualified) return "NOT QUALIFIED.";
-  if (decide(run) == Decision::qualified) return "Qualified.";
+  if (decide(run) == Decision::qualified) return fmt::format("{}.", decision_label(run));
+  if (!run.obstacle.empty()) return fmt::format("INCOMPLETE: {}.", one_line(run.obstacle));
   if (!run.shards.whole() && run.not_run.empty())
     return fmt::format("INCOMPLETE: {}; `headway merge` joins shards.", missing_shards(run));
   if (!run.complete) return "INCOMPLETE: the run was cut short.";
   if (nothing_ran(run)) return "Nothing was qualified: no scenario could run.";
-  return "INCOMPLETE: inconclusive scenarios tested nothing.";
+  return "INCOMPLETE. " + shortfall(run);
 }
 
 }  // namespace
@@ -103,8 +108,10 @@ std::string explanation(const Result& result, const std::string& rerun_command) 
 }
 
 std::string summary(const Run& run) {
-  return fmt::format("{}\n{} in {:.1f} s\n{}{}\n", one_line(run.platform.headline()), verdict_counts(run),
-                     run.seconds.count(), notable_results(run), decision_line(run));
+  const std::string notice = nothing_ran(run) ? "" : selection_notice(run);
+  return fmt::format("{}\n{} in {:.1f} s\n{}{}\n{}", one_line(run.platform.headline()), verdict_counts(run),
+                     run.seconds.count(), notable_results(run), decision_line(run),
+                     notice.empty() ? "" : notice + "\n");
 }
 
 std::string fingerprint(const Fingerprint& facts) {
@@ -139,7 +146,7 @@ std::string catalog(const std::vector<Scenario>& scenarios) {
 std::string recorded_outcomes(const PlatformFile& file, const Scenario& scenario) {
   const Entry* general = general_entry(file, scenario);
   if (general == nullptr) return {};
-  const Evidence evidence = general->expectation.evidence;
+  const Evidence evidence = general->evidence_for(scenario);
   const std::string outcomes = replace_all(describe(general->expectation.outcomes), " or ", "/");
   return evidence == Evidence::measured ? outcomes
                                         : fmt::format("{} ({})", outcomes, name_of(evidence).front());

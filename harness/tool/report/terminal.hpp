@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/model/results.hpp"
+#include "harness/model/decision.hpp"
 #include "harness/tool/coverage/coverage.hpp"
 #include "harness/tool/expectations/platforms.hpp"
 

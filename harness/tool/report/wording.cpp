@@ -64,9 +64,37 @@ std::string run_trouble(const Run& run) {
       run.not_run.empty() ? "" : fmt::format(" {} did not run.", counted(run.not_run.size(), "scenario"));
   if (!run.stopped_after.empty())
     return fmt::format("The GPU stopped answering after {}.{}", run.stopped_after, owed);
+  if (!run.obstacle.empty()) return fmt::format("The run could not go on: {}.{}", run.obstacle, owed);
   if (!run.complete && lacks_only_shards(run)) return part_of_a_run(run);
   if (!run.complete) return "The run was cut short." + owed;
-  return nothing_ran(run) ? "No scenario could run, so nothing was qualified." : "";
+  if (nothing_ran(run)) return "No scenario could run, so nothing was qualified.";
+  return run.options.require_gpu ? shortfall(run) : "";
+}
+
+std::string_view decision_label(Decision decision, Scope scope) {
+  constexpr auto labels =
+      std::to_array<std::string_view>({"Qualified", "Not qualified", "Incomplete", "Injected"});
+  if (decision == Decision::qualified && scope == Scope::selection) return "Selection passed";
+  return labels.at(static_cast<std::size_t>(decision));
+}
+
+std::string_view decision_label(const Run& run) { return decision_label(decide(run), scope_of(run)); }
+
+std::string selection_notice(const Run& run) {
+  if (scope_of(run) == Scope::whole) return {};
+  if (run.catalog.scenarios.empty())
+    return "These results do not name the catalog that they were taken from, so they are no qualification.";
+  return fmt::format("This selection ran {} of the catalog's {}, so it is no qualification.",
+                     run.results.size(), counted(run.catalog.scenarios.size(), "scenario"));
+}
+
+std::string shortfall(const Run& run) {
+  if (!tested_too_little(run)) return {};
+  const auto blind = std::ranges::count_if(run.results, [](const Result& result) {
+    return result.scenario.kind == Kind::guarantee && result.counts.contains(Outcome::inconclusive);
+  });
+  if (blind != 0) return counted(blind, "guarantee") + " lacked the set-up to test anything.";
+  return skipped_every_guarantee(run) ? "Every guarantee was skipped." : "No scenario was conclusive.";
 }
 
 std::string injection_notice(const Run& run) {
@@ -90,13 +118,14 @@ std::string size_of(const explore::Failure& failure) {
 
 std::string decision_reason(const Run& run) {
   std::map<Verdict, std::size_t> verdicts;
-  std::size_t inconclusive = 0;
+  std::size_t blind_hazards = 0;
   for (const Result& result : run.results) {
     ++verdicts[result.verdict];
-    const bool matters = result.scenario.kind == Kind::guarantee || run.options.strict;
-    if (matters && result.counts.contains(Outcome::inconclusive)) ++inconclusive;
+    if (result.scenario.kind == Kind::hazard && result.counts.contains(Outcome::inconclusive))
+      ++blind_hazards;
   }
   std::vector<std::string> sentences{run_trouble(run)};
+  if (sentences.front().empty()) sentences.push_back(shortfall(run));
   if (run.platform.injected()) sentences.push_back(injection_notice(run));
   if (run.complete && !run.shards.whole()) sentences.push_back(part_of_a_run(run));
   if (decide(run) == Decision::qualified) sentences.emplace_back("Nothing that ran failed.");
@@ -106,12 +135,13 @@ std::string decision_reason(const Run& run) {
   tell(verdicts[Verdict::violation], "guarantee", "did not hold");
   tell(verdicts[Verdict::error], "scenario", "ended in an error");
   tell(verdicts[Verdict::changed], "scenario", "departed from the record");
-  tell(inconclusive, "scenario", "lacked the set-up to test anything");
+  if (run.options.strict) tell(blind_hazards, "hazard", "lacked the set-up to test anything");
   tell(verdicts[Verdict::waived], "known defect", "showed, under a waiver");
   tell(verdicts[Verdict::unrecorded], "hazard",
        run.options.strict ? "had no binding record, which --strict fails" : "had no binding record here");
-  const std::string reason(trim(join(sentences, " ")));
-  return reason.empty() ? "No scenario was conclusive." : reason;
+  if (!nothing_ran(run)) sentences.push_back(selection_notice(run));
+  std::erase(sentences, "");
+  return join(sentences, " ");
 }
 
 std::string portable_rerun(const Scenario& scenario, const Run& run) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/model/results.hpp"
+#include "harness/model/decision.hpp"
 #include "harness/tool/expectations/platform_file.hpp"
 
 // What every format says in the same words. Nothing here is escaped.
@@ -25,6 +25,16 @@ std::string counted(std::size_t count, std::string_view noun);
 std::string exploration_totals(const explore::Exploration& explored);
 /// "shrunk to 4 calls"
 std::string size_of(const explore::Failure& failure);
+
+/// "Qualified"; for a selection that scripts see as that, "Selection passed".
+std::string_view decision_label(Decision decision, Scope scope);
+std::string_view decision_label(const Run& run);
+
+/// How much of its catalog a selection ran; empty for a whole run.
+std::string selection_notice(const Run& run);
+
+/// What a run that ended without a failure has left untested; empty if that does not matter.
+std::string shortfall(const Run& run);
 
 /// The sentences that justify the run's decision.
 std::string decision_reason(const Run& run);

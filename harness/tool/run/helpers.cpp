@@ -20,6 +20,13 @@ struct Answer {
   std::optional<Ailment> failure;
 };
 
+GpuState state_of_exit(const Exit& exit) {
+  for (const GpuState state : {GpuState::busy, GpuState::unsupported}) {
+    if (exit.crash.empty() && exit.code == blameless_exit_base + static_cast<int>(state)) return state;
+  }
+  return GpuState::broken;
+}
+
 Answer ask(const std::filesystem::path& program, const std::string& question, Seconds timeout,
            const Device& device = {}) {
   OutputBuffer printed(std::size_t{8} << 20U);
@@ -36,7 +43,7 @@ Answer ask(const std::filesystem::path& program, const std::string& question, Se
     std::string problem = execution.exit->crash;
     if (problem.empty()) problem = split(trim(execution.output), '\n').back();
     if (problem.empty()) problem = fmt::format("exit status {}", execution.exit->code);
-    return {.failure = Ailment{GpuState::broken, problem}};
+    return {.failure = Ailment{state_of_exit(*execution.exit), problem}};
   }
   const std::string text = printed.text();
   return {.last_line = std::string(split(trim(text), '\n').back())};
@@ -68,6 +75,10 @@ std::vector<Item> list_from(const std::filesystem::path& worker, const std::stri
 
 std::vector<Scenario> list_scenarios(const std::filesystem::path& worker) {
   return list_from<Scenario>(worker, "--list", "scenarios");
+}
+
+std::string source_digest(const std::filesystem::path& worker) {
+  return join(list_from<std::string>(worker, "--list-digests", "sources' digests"), " ");
 }
 
 std::vector<Injection> list_injections(const std::filesystem::path& injected_worker) {

@@ -26,6 +26,8 @@ struct Timeouts {
 
 /// Throws InputError if the worker does not answer.
 std::vector<Scenario> list_scenarios(const std::filesystem::path& worker);
+/// Of the sources that the worker was built from. Empty if its build did not tell it.
+std::string source_digest(const std::filesystem::path& worker);
 std::vector<Injection> list_injections(const std::filesystem::path& injected_worker);
 
 /// Runs one scenario in a fresh process.
@@ -35,11 +37,6 @@ Observation observe(const std::filesystem::path& worker, const Scenario& scenari
 /// Throws InputError if a device was named, and there is none such.
 Machine examine_machine(const std::filesystem::path& probe, const Timeouts& timeouts,
                         const Device& device = {});
-
-struct Ailment {
-  GpuState state = GpuState::broken;
-  std::string problem;
-};
 
 /// Empty if a fresh process can run a kernel.
 std::optional<Ailment> check_health(const std::filesystem::path& probe, const Timeouts& timeouts,

@@ -5,28 +5,45 @@
 #include <algorithm>
 #include <thread>
 
+#include "harness/base/support/input_file.hpp"
 #include "harness/base/support/json.hpp"
 #include "harness/tool/run/helpers.hpp"
 
 namespace headway {
 namespace {
 
-constexpr const char* parts_folder = ".gpus";
+constexpr const char* own_folder = ".headway";
+constexpr const char* parts_folder = "gpus";
+constexpr const char* selections_folder = "selected";
 
-std::filesystem::path made(const std::filesystem::path& folder) {
+/// Each report, with words that tell it from a user's file of that name.
+constexpr auto run_reports = std::to_array<std::pair<const char*, const char*>>({
+    {"report.html", "<b>Headway</b> CUDA ordering and progress"},
+    {"junit.xml", "<testsuites name=\"Headway\""},
+    {"summary.txt", "\nResults: "},
+});
+
+std::filesystem::path made_own_folder(const std::filesystem::path& folder) {
   std::error_code error;
-  create_directories(folder, error);
+  create_directories(folder / own_folder, error);
   if (error)
     throw InputError(fmt::format("{}: cannot make the output folder: {}", to_text(folder), error.message()));
-  return folder;
+  return folder / own_folder;
+}
+
+/// Empty where there is no file that Headway could have written.
+std::optional<std::string> contents_of(const std::filesystem::path& path) try {
+  return read_file(path);
+} catch (const InputError&) {
+  return std::nullopt;
 }
 
 }  // namespace
 
 RunFolder::RunFolder(const std::filesystem::path& path, Sharing sharing)
-    : path_(made(path)), lock_(path / ".lock") {
+    : path_(path), own_(made_own_folder(path)), lock_(own_ / "lock") {
   if (sharing == Sharing::in_turns) {
-    for (turn_.emplace(path / ".turn"); !turn_->try_lock();) {
+    for (turn_.emplace(own_ / "turn"); !turn_->try_lock();) {
       if (os::interrupted()) throw Interrupted();
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
@@ -37,10 +54,10 @@ RunFolder::RunFolder(const std::filesystem::path& path, Sharing sharing)
   }
 }
 
-void RunFolder::save(const Run& run) const { os::replace_file(results_path(), to_json_document(run)); }
+void RunFolder::save(const Run& run) const { os::write_file(results_path(), to_json_document(run)); }
 
 void RunFolder::note(const Attempt& attempt) const {
-  os::replace_file(note_path_, to_json_line({{"scenario", attempt.scenario}, {"attempt", attempt.number}}));
+  os::write_file(note_path_, to_json_line({{"scenario", attempt.scenario}, {"attempt", attempt.number}}));
 }
 
 std::optional<RunFolder::Attempt> RunFolder::noted() const {
@@ -56,9 +73,16 @@ void RunFolder::clear_note() const noexcept {
   remove(note_path_, ignored);
 }
 
+void RunFolder::adopt_first_release_note() const {
+  std::error_code none;
+  rename(path_ / ".running", note_path_, none);
+}
+
 void RunFolder::share(const std::string& token, const Machine& machine) const {
-  os::replace_file(shared_path_,
-                   to_json_line({{"token", token}, {"owner", os::parent_identity()}, {"machine", machine}}));
+  remove_all(own_ / selections_folder);
+  create_directories(own_ / selections_folder / digest_of(token));
+  os::write_file(shared_path_,
+                 to_json_line({{"token", token}, {"owner", os::parent_identity()}, {"machine", machine}}));
 }
 
 std::optional<Machine> RunFolder::shared(const std::string& token) const {
@@ -81,18 +105,60 @@ void RunFolder::end_sharing() const {
   remove(shared_path_);
 }
 
-void RunFolder::discard_reports() const {
-  for (const char* name : {"report.html", "junit.xml", "summary.txt"}) remove(path_ / name);
+void RunFolder::note_selected(const std::filesystem::path& folder, const std::string& token,
+                              const std::string& scenario) {
+  std::error_code told_by_the_step;
+  if (is_scenario_name(scenario))
+    create_directory(folder / own_folder / selections_folder / digest_of(token) / scenario, told_by_the_step);
+}
+
+std::set<std::string> RunFolder::selected(const std::string& token) const {
+  std::set<std::string> names;
+  for (const auto& item : std::filesystem::directory_iterator(own_ / selections_folder / digest_of(token)))
+    names.insert(to_text(item.path().filename()));
+  return names;
+}
+
+std::filesystem::path RunFolder::lease_path(const std::filesystem::path& folder) {
+  return folder / own_folder / "holder";
+}
+
+RunFolder::Contents RunFolder::discard_reports() const {
+  Contents discarded;
+  for (const auto& [name, mark] : run_reports) {
+    auto text = contents_of(path_ / name);
+    if (!text || text->find(mark) == std::string::npos) continue;
+    os::discard_file(path_ / name);
+    discarded[path_ / name] = std::move(text);
+  }
+  return discarded;
+}
+
+RunFolder::Contents RunFolder::vacate() const {
+  Contents earlier = discard_reports();
+  for (const std::filesystem::path& path : {results_path(), note_path_}) earlier[path] = contents_of(path);
+  clear_note();
+  return earlier;
+}
+
+void RunFolder::restore(const Contents& contents) {
+  for (const auto& [path, text] : contents) {
+    if (text) {
+      os::write_file(path, *text);
+    } else {
+      os::discard_file(path);
+    }
+  }
 }
 
 std::filesystem::path RunFolder::part_path(const std::filesystem::path& whole, const std::string& device) {
-  return whole / parts_folder / to_path(device);
+  return whole / own_folder / parts_folder / to_path(device);
 }
 
 std::vector<std::filesystem::path> RunFolder::parts() const {
   std::vector<std::filesystem::path> found;
   std::error_code none;
-  for (const auto& item : std::filesystem::directory_iterator(path_ / parts_folder, none))
+  for (const auto& item : std::filesystem::directory_iterator(own_ / parts_folder, none))
     found.push_back(item.path());
   std::ranges::sort(found);
   return found;
@@ -106,6 +172,6 @@ std::vector<Run> RunFolder::runs_of_parts() const {
   return runs;
 }
 
-void RunFolder::remove_parts() const { remove_all(path_ / parts_folder); }
+void RunFolder::remove_parts() const { remove_all(own_ / parts_folder); }
 
 }  // namespace headway

@@ -1,6 +1,14 @@
 #include "harness/tool/run/safety.hpp"
 
 namespace headway {
+namespace {
+
+/// Drivers before CUDA 12.3 cannot tell, and only Linux has it.
+bool may_use_mps(const Fingerprint& machine) {
+  return machine.flag("mps").value_or(machine.get("os") != "windows");
+}
+
+}  // namespace
 
 bool may_trip_watchdog(const Scenario& scenario, const Fingerprint& machine) {
   return scenario.risk == Risk::watchdog_trip && machine.flag("watchdog") != false;
@@ -22,8 +30,10 @@ std::optional<std::string> reason_to_withhold(const Scenario& scenario, const Fi
     }
     return unless_asked("may trip the display watchdog");
   }
-  if (scenario.risk == Risk::killed_client && machine.flag("mps") == true) {
-    return unless_asked("gets a busy client killed, which can hang the MPS server");
+  if (scenario.risk == Risk::killed_client && may_use_mps(machine)) {
+    return unless_asked(machine.flag("mps") == true
+                            ? "gets a busy client killed, which can hang the MPS server"
+                            : "gets a busy client killed, and this driver cannot say whether MPS is on");
   }
   return std::nullopt;
 }
@@ -32,8 +42,7 @@ std::optional<std::string> reason_not_to_inject(const Injection& injection, cons
                                                 const Fingerprint& machine) {
   if (injection.kind != InjectionKind::legal && !injection.concerns(scenario))
     return injection.name + " is safe only under the scenarios that it names";
-  if (injection.load == Load::gpu &&
-      (machine.flag("mps") == true || machine.get("compute_mode") == "exclusive_process"))
+  if (injection.load == Load::gpu && (may_use_mps(machine) || machine.get("compute_mode") != "default"))
     return "a second process cannot load this GPU and be killed without harm";
   return std::nullopt;
 }

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "harness/base/support/error.hpp"
-#include "harness/tool/expectations/judge.hpp"
+#include "harness/model/judge.hpp"
 #include "harness/tool/run/privacy.hpp"
 #include "harness/tool/run/safety.hpp"
 
@@ -56,65 +56,46 @@ void Session::begin(const std::vector<Scenario>& selection, const RunOptions& op
   run_ = {.version = HEADWAY_VERSION,
           .started = utc_now(),
           .options = options,
-          .shards = shard.label(selection)};
+          .platform = Fingerprint(os::host_facts()),
+          .shards = shard.label(selection),
+          .catalog = catalog_of(suite_)};
+  if (settings_.injection) run_.platform.set(injected_fact, settings_.injection->name);
   for (const Scenario& scenario : shard.part_of(selection)) run_.not_run.push_back(scenario.name);
-  examine();
-  run_.platform = machine_.fingerprint;
   folder_.end_sharing();
-  folder_.discard_reports();
-  folder_.clear_note();
+  const RunFolder::Contents earlier = folder_.vacate();
+  save();
+  try {
+    probe();
+  } catch (const InputError&) {
+    RunFolder::restore(earlier);  // a mistyped device begins no run
+    throw;
+  }
+  run_.platform = machine_.fingerprint;
   folder_.remove_parts();
   save();
+  check_gpu();
+  if (is_blameless(machine_.state)) give_way(machine_.problem);
 }
 
-void Session::resume(const std::vector<Scenario>& also, const RunOptions& options,
-                     std::optional<Shard> shard) {
+void Session::resume(const Resumption& asked) {
   load();
-  check_same_shard(also, shard);
-  if (options.repeat != RunOptions{}.repeat && options.repeat != run_.options.repeat) {
-    throw InputError(fmt::format("{}: cannot resume with --repeat {}: the run began with --repeat {}",
-                                 to_text(folder_.results_path()), options.repeat, run_.options.repeat));
-  }
-  if (options.stress != StressOptions{} && options.stress != run_.options.stress) {
-    const std::string began = flags_of(run_.options.stress);
-    throw InputError(fmt::format("{}: cannot resume with{}: the run began with{}",
-                                 to_text(folder_.results_path()), flags_of(options.stress),
-                                 began.empty() ? " neither --soak nor --seed" : began));
-  }
-  examine();
+  const auto refuse_if = [&](const std::optional<std::string>& reason) {
+    if (reason)
+      throw InputError(fmt::format("{}: cannot resume {}", to_text(folder_.results_path()), *reason));
+  };
+  refuse_if(reason_not_to_resume(run_, asked, catalog_of(suite_)));
+  probe();
   if (machine_.state != GpuState::ready) return;
-  if (const auto changes = differences(machine_.fingerprint, run_.platform); !changes.empty()) {
-    throw InputError(fmt::format("{}: cannot resume on another platform: {}", to_text(folder_.results_path()),
-                                 headway::join(changes, "; ")));
-  }
+  refuse_if(reason_not_to_resume_on(run_, machine_.fingerprint));
   folder_.end_sharing();
+  check_gpu();
+  if (machine_.state != GpuState::ready) return;
   folder_.discard_reports();
-  run_.options.strict |= options.strict;
-  run_.options.require_gpu |= options.require_gpu;
-  run_.options.long_tier |= options.long_tier;
-  run_.options.disruptive = options.disruptive;  // consent is not carried over
-  for (const Scenario& scenario : also) {
-    const bool planned =
-        run_.find(scenario.name) != nullptr || std::ranges::count(run_.not_run, scenario.name) != 0;
-    if (!planned && run_.shards.count == 1) run_.not_run.push_back(scenario.name);
-  }
-  run_.stopped_after.clear();
-  run_.complete = false;
+  reopen(run_, asked, machine_.fingerprint);
+  if (run_.catalog.digest.empty()) folder_.adopt_first_release_note();
   account_for_dead_attempt();
   save();
   folder_.remove_parts();
-}
-
-void Session::check_same_shard(const std::vector<Scenario>& also, std::optional<Shard> shard) const {
-  const ShardSet& began = run_.shards;
-  const Shard first{*began.held.begin(), began.count};
-  const bool other_shard = shard && (shard->count != began.count || !began.held.contains(shard->index));
-  if (other_shard || (!also.empty() && first.label(also).selection != began.selection)) {
-    throw InputError(fmt::format("{}: cannot resume with {}: the run began as shard {}/{}",
-                                 to_text(folder_.results_path()),
-                                 other_shard ? "another shard" : "other scenarios", first.index,
-                                 first.count));
-  }
 }
 
 void Session::join(Machine machine) {
@@ -125,23 +106,39 @@ void Session::join(Machine machine) {
 
 void Session::load() { run_ = load_run(folder_.results_path()); }
 
-void Session::examine() {
+void Session::probe() {
   machine_ = settings_.examined ? *settings_.examined
                                 : examine_machine(suite_.probe, settings_.timeouts, settings_.device);
   if (settings_.injection) machine_.fingerprint.set(injected_fact, settings_.injection->name);
+}
+
+void Session::check_gpu() {
   if (machine_.state != GpuState::ready || settings_.examined) return;
   lock_gpu();
   if (const auto ailment = check_health(suite_.probe, settings_.timeouts, settings_.device)) {
     machine_.state = ailment->state;
-    machine_.problem = "the NVIDIA driver cannot run a kernel: " + ailment->problem;
+    machine_.problem =
+        (is_blameless(ailment->state) ? "" : "the NVIDIA driver cannot run a kernel: ") + ailment->problem;
   }
 }
 
 void Session::lock_gpu() {
   if (gpu_) return;
   const auto asked = Clock::now();
-  gpu_.emplace(machine_.gpu_id, settings_.gpu_wait, settings_.notify);
+  try {
+    gpu_.emplace(machine_.gpu_id, settings_.gpu_wait, settings_.notify);
+  } catch (const InputError& error) {
+    if (run_.complete) throw;  // a finished run that could not be taken up again
+    give_way(error.what());
+  }
   counted_until_ += Clock::now() - asked;
+}
+
+void Session::give_way(const std::string& obstacle) {
+  run_.obstacle = anonymize(obstacle, private_names_);
+  run_.complete = false;
+  save();
+  throw Obstructed(obstacle);
 }
 
 void Session::account_for_dead_attempt() {
@@ -204,6 +201,12 @@ Result Session::execute(const Scenario& scenario) {
     throw;
   }
   seen.driver_log = xid_messages(kernel_log.read());
+  if (ailment && ailment->state == GpuState::busy) {
+    // Another process has taken the GPU. What never got a context says nothing, and stays owed.
+    if (seen.where.find("cudaErrorDevicesUnavailable") == std::string::npos)
+      store(judged(scenario, std::move(seen)), /*more_attempts=*/true);
+    give_way(ailment->problem);
+  }
   if (ailment) {
     seen.where += fmt::format("{}afterwards the GPU failed its health check: {}",
                               seen.where.empty() ? "" : "; ", ailment->problem);
@@ -252,9 +255,12 @@ Result Session::judged(const Scenario& scenario, Observation seen) const {
   seen.where = anonymize(seen.where, private_names_);
   seen.output = anonymize(seen.output, private_names_);
   for (std::string& message : seen.driver_log) message = anonymize(message, private_names_);
+  // A result has one expectation, though a platform file may be edited between two of its attempts.
+  const Result* earlier = run_.find(scenario.name);
   Result result{.scenario = scenario,
                 .seen = std::move(seen),
-                .expected = platforms_.expect(scenario, machine_.fingerprint)};
+                .expected = earlier != nullptr ? earlier->expected
+                                               : platforms_.expect(scenario, machine_.fingerprint)};
   result.verdict = judge(scenario.kind, result.seen.outcome, result.expected);
   result.counts[result.seen.outcome] = 1;
   return result;
@@ -269,41 +275,44 @@ void Session::store(const Result& result, bool more_attempts) {
   run_.add(result);
   const std::string& name = result.scenario.name;
   if (!more_attempts || attempts_at(name) >= run_.options.repeat) std::erase(run_.not_run, name);
-  save();
+  run_.complete = false;
+  // A kill then costs a few results that were no news, and a resumed run makes them again.
+  constexpr std::size_t results_for_each_unsaved = 32;
+  const bool news = machine_.state == GpuState::ready && fails(result, run_.options);
+  const bool few_wait = ++unsaved_ * results_for_each_unsaved <= run_.results.size();
+  if (!settings_.paces_saves || news || !few_wait || saves_.due()) save();
 }
 
 void Session::gather_parts() {
   std::vector<Run> parts = folder_.runs_of_parts();
   if (parts.empty()) return;
   run_.results.clear();
+  run_.complete = false;
   run_.seconds = {};
   for (Run& part : parts) {
     run_.seconds = std::max(run_.seconds, part.seconds);
-    if (run_.stopped_after.empty() && !part.stopped_after.empty()) {
-      run_.stopped_after = part.stopped_after;
-      run_.not_run.clear();  // each later step adds itself
-    }
+    if (run_.stopped_after.empty()) run_.stopped_after = part.stopped_after;
+    if (run_.obstacle.empty()) run_.obstacle = part.obstacle;
     for (Result& result : part.results) run_.add(std::move(result));
   }
   std::erase_if(run_.not_run, [&](const std::string& name) { return run_.find(name) != nullptr; });
   save();
 }
 
-void Session::owe(std::vector<std::string> scenarios) {
-  run_.not_run = std::move(scenarios);
-  save();
+void Session::narrow_to(const std::set<std::string>& selected) {
+  std::erase_if(run_.not_run, [&](const std::string& name) { return !selected.contains(name); });
 }
 
 void Session::finish() {
-  run_.complete = run_.stopped_after.empty();
-  if (run_.complete) run_.not_run.clear();
+  run_.complete = run_.not_run.empty() && run_.stopped_after.empty() && run_.obstacle.empty();
   save();
 }
 
 void Session::save() {
   const auto now = Clock::now();
   run_.seconds += now - std::exchange(counted_until_, now);
-  folder_.save(run_);
+  saves_.time([&] { folder_.save(run_); });
+  unsaved_ = 0;
 }
 
 }  // namespace headway

@@ -5,12 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/shards.hpp"
+#include "harness/base/support/error.hpp"
+#include "harness/model/decision.hpp"
 #include "harness/tool/expectations/platforms.hpp"
 #include "harness/tool/run/companion.hpp"
 #include "harness/tool/run/driver_holder.hpp"
 #include "harness/tool/run/gpu_lock.hpp"
 #include "harness/tool/run/helpers.hpp"
+#include "harness/tool/run/pacer.hpp"
+#include "harness/tool/run/resumption.hpp"
 #include "harness/tool/run/run_folder.hpp"
 #include "harness/tool/run/suite.hpp"
 
@@ -30,6 +33,13 @@ struct SessionSettings {
   std::shared_ptr<DriverHolder> holder;  ///< May be null.
   Environment environment;  ///< For every worker. Unlike a scenario's own, it stays out of the results.
   OnExplored on_explored;
+  bool paces_saves = false;  ///< In a long and fast run, results that do not fail may wait for the next save.
+};
+
+/// The run cannot use a GPU that may well be healthy. Its file says why, and it can be resumed.
+class Obstructed : public InputError {
+ public:
+  using InputError::InputError;
 };
 
 /// One process's part in a run: all of it under `headway run`, one step under ctest. Each change is on disk
@@ -38,11 +48,12 @@ class Session {
  public:
   Session(const Suite& suite, const Platforms& platforms, const RunFolder& folder, SessionSettings settings);
 
-  /// Starts a new run in the folder, of one shard of the selection.
+  /// Starts a new run of one shard of the selection. It replaces the folder's last run before it asks or
+  /// waits for the GPU. Throws Obstructed, as `attempt` does.
   void begin(const std::vector<Scenario>& selection, const RunOptions& options, Shard shard = {});
-  /// Takes up the folder's run, with `also` added to what it still owes. Throws InputError on another
-  /// platform, or as another shard. Where the GPU is still not ready, the run stays as it was.
-  void resume(const std::vector<Scenario>& also, const RunOptions& options, std::optional<Shard> shard);
+  /// Takes up the folder's run. Throws InputError where that would mix two runs. Where the GPU is not ready,
+  /// the run stays as it was.
+  void resume(const Resumption& asked);
   /// Takes up a run that another process began on this machine a moment ago.
   void join(Machine machine);
 
@@ -52,19 +63,21 @@ class Session {
   Result store_unobserved(const Scenario& scenario, Observation seen);
   /// Makes the results those of the folder's parts, if it has any.
   void gather_parts();
-  /// Replaces the list of scenarios that are still owed an attempt.
-  void owe(std::vector<std::string> scenarios);
-  /// Marks the run complete, unless the GPU was lost.
+  /// Takes out of the plan what is still owed and not among these. The run is then of a selection.
+  void narrow_to(const std::set<std::string>& selected);
+  /// Marks the run complete, unless it owes something or the GPU was lost.
   void finish();
+  void save();
 
   [[nodiscard]] const Run& run() const { return run_; }
   [[nodiscard]] const Machine& machine() const { return machine_; }
 
  private:
-  void examine();
+  void probe();
+  void check_gpu();
   void lock_gpu();
+  [[noreturn]] void give_way(const std::string& obstacle);
   void load();
-  void check_same_shard(const std::vector<Scenario>& also, std::optional<Shard> shard) const;
   void account_for_dead_attempt();
   Result execute(const Scenario& scenario);
   [[nodiscard]] Observation observe_worker(Scenario scenario, Variant variant) const;
@@ -73,7 +86,6 @@ class Session {
   [[nodiscard]] Result judged(const Scenario& scenario, Observation seen) const;
   [[nodiscard]] int attempts_at(const std::string& scenario) const;
   void store(const Result& result, bool more_attempts);
-  void save();
 
   const Suite& suite_;
   const Platforms& platforms_;
@@ -85,6 +97,8 @@ class Session {
   std::optional<GpuLock> gpu_;
   std::optional<Companion> load_;  ///< Goes before the lock does, so that it disturbs no other run.
   Clock::time_point counted_until_ = Clock::now();
+  Pacer saves_;
+  std::size_t unsaved_ = 0;
 };
 
 }  // namespace headway

@@ -96,20 +96,10 @@ const Result& StepwiseRun::attempt(const Scenario& scenario) {
     }
   } catch (...) {
     if (!whole_) rejoin();
-    whole_->folder.end_sharing();  // or the end would call the run complete without this result
+    whole_->folder.end_sharing();  // or each later step would wait and fail likewise
     throw;
   }
-  const Result& result = *run().find(scenario.name);
-  // Only ctest knows what it selected, so each later step adds itself. Gathering saw to that for a part.
-  if (result.gpu_lost && !settings_.allocated) whole_->session.owe({});
-  return result;
-}
-
-void StepwiseRun::decline(const Scenario& scenario) {
-  std::vector<std::string> owed = run().not_run;
-  if (run().find(scenario.name) == nullptr && std::ranges::count(owed, scenario.name) == 0)
-    owed.push_back(scenario.name);
-  whole_->session.owe(owed);
+  return *run().find(scenario.name);
 }
 
 void StepwiseRun::end() {
@@ -120,6 +110,7 @@ void StepwiseRun::end() {
     std::ignore = part.join(settings_.token);  // which counts the attempt of a step that was killed
   }
   whole_->session.gather_parts();
+  whole_->session.narrow_to(folder().selected(settings_.token));
   whole_->session.finish();
   folder().remove_parts();
 }

@@ -28,8 +28,7 @@ class StepwiseRun {
 
   /// The result that it returns merges all attempts so far.
   const Result& attempt(const Scenario& scenario);
-  /// Notes that a scenario was selected, and not run since the GPU had been lost.
-  void decline(const Scenario& scenario);
+  /// What a step was started for stays owed if it has no result. The rest was not selected.
   void end();
 
   [[nodiscard]] const Run& run() const { return whole_->session.run(); }

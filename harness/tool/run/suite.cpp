@@ -45,6 +45,15 @@ Suite load_suite(const std::filesystem::path& manifest) {
   });
 }
 
+RunCatalog catalog_of(const Suite& suite) {
+  std::string identity = to_json_line(suite.catalog.scenarios());
+  std::set<std::filesystem::path> asked;
+  for (const auto& [scenario, worker] : suite.workers) {
+    if (asked.insert(worker).second) identity += source_digest(worker);
+  }
+  return {suite.catalog.names(), digest_of(identity)};
+}
+
 std::filesystem::path variant_of(std::filesystem::path worker, Variant variant) {
   if (variant == Variant::plain) return worker;
   return worker.replace_filename(

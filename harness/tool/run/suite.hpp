@@ -6,6 +6,7 @@
 
 #include "harness/base/os/command.hpp"
 #include "harness/model/injection.hpp"
+#include "harness/model/results.hpp"
 #include "harness/tool/run/device.hpp"
 
 namespace headway {
@@ -25,6 +26,9 @@ std::filesystem::path default_suite();
 
 /// Asks each worker for its scenarios, which touches no GPU. Throws InputError.
 Suite load_suite(const std::filesystem::path& manifest);
+
+/// The catalog as a run records it. It asks the workers, and throws InputError.
+RunCatalog catalog_of(const Suite& suite);
 
 /// A worker's variants lie beside it: NAME-injected and NAME-unordered.
 std::filesystem::path variant_of(std::filesystem::path worker, Variant variant);

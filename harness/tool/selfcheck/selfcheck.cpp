@@ -116,6 +116,7 @@ void absorb_part(Selfcheck& whole, Selfcheck part) {
     throw InputError("it is from another platform: " + join(unlike, "; "));
   if (part.version != whole.version || part.guarantees != whole.guarantees)
     throw InputError("it is from another version of Headway or of the catalog");
+  if (part.digest != whole.digest) throw InputError(digest_mismatch(part.digest, whole.digest));
   if (part.full != whole.full) throw InputError("only one of them was run with --full");
   for (const Trial& trial : part.trials) {
     if (find_trial(whole, trial.injection.name) != nullptr)

@@ -49,6 +49,7 @@ struct Selfcheck {
   Names not_run;                            ///< Injections that are left to other parts.
   std::string stopped_after;                ///< Where the GPU stopped answering, if it did.
   std::vector<Trial> trials;                ///< By kind, then by name.
+  std::string digest;                       ///< That of the catalog, as in a run.
 
   void add(Trial trial);
   [[nodiscard]] Assessment assess(const Trial& trial) const;

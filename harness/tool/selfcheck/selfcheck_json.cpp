@@ -45,7 +45,8 @@ Selfcheck selfcheck_from(const Json& json) {
                   .full = defaulted<bool>(json, "full"),
                   .guarantees = required<std::map<std::string, Names>>(json, "guarantees"),
                   .not_run = defaulted<Names>(json, "not_run"),
-                  .stopped_after = defaulted<std::string>(json, "stopped_after")};
+                  .stopped_after = defaulted<std::string>(json, "stopped_after"),
+                  .digest = defaulted<std::string>(json, "digest")};
   for (const char* list : {"legal", "defects"}) {
     for (const Json& trial : required<std::vector<Json>>(json, list))
       check.add(reading(list, [&] { return trial_from(trial); }));
@@ -59,6 +60,7 @@ void to_json(Json& json, const Selfcheck& check) {
   json = {{"format", selfcheck_format},
           {"version", check.version},
           {"started", check.started},
+          {"digest", null_if_empty(check.digest)},
           {"platform", check.platform},
           {"full", check.full},
           {"complete", check.not_run.empty() && check.stopped_after.empty()},

@@ -16,7 +16,10 @@ Run try_injection(const Trials& trials, const SessionSettings& settings, bool fu
   session.begin(plan, options);
   for (const Scenario& scenario : plan) {
     if (!session.run().stopped_after.empty()) break;
-    if (session.attempt(scenario).seen.outcome == Outcome::wrong && injection.conditional) break;
+    if (session.attempt(scenario).seen.outcome == Outcome::wrong && injection.conditional) {
+      session.narrow_to({});
+      break;
+    }
   }
   session.finish();
   return session.run();

@@ -83,7 +83,14 @@ void run_declared(const Declaration& declaration, const WorkerHooks& hooks) {
   if (unit.test_to_run_count() == 1) lifecycle::finished();
 }
 
+std::set<std::string>& source_digests() {
+  static std::set<std::string> digests;
+  return digests;
+}
+
 }  // namespace
+
+bool note_source_digest(const char* digest) { return source_digests().insert(digest).second; }
 
 int worker_main(int argc, char** argv, const WorkerHooks& hooks) {
   const std::vector<std::string> arguments = os::enter_main(argc, argv);
@@ -91,6 +98,10 @@ int worker_main(int argc, char** argv, const WorkerHooks& hooks) {
     Json list = Json::array();
     for (const Declaration& declaration : declarations()) list.push_back(declaration.scenario);
     fmt::print("\n{}", to_json_line(list));
+    return 0;
+  }
+  if (arguments.size() == 1 && arguments[0] == "--list-digests") {
+    fmt::print("\n{}", to_json_line(source_digests()));
     return 0;
   }
   if (arguments.size() == 2 && arguments[0] == "--run") {

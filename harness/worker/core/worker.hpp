@@ -15,8 +15,11 @@ struct WorkerHooks {
   std::optional<std::string> (*spoiled)() = [] { return std::optional<std::string>(); };
 };
 
-/// `--list` prints the declared scenarios as JSON. `--run NAME` runs one as a GoogleTest case, with events on
-/// standard output and everything else on standard error.
+/// Called before main, by a file that the build generates from the worker's sources.
+bool note_source_digest(const char* digest);
+
+/// `--list` prints the declared scenarios as JSON, and `--list-digests` the digests of their sources.
+/// `--run NAME` runs one as a GoogleTest case, with events on standard output and the rest on standard error.
 int worker_main(int argc, char** argv, const WorkerHooks& hooks);
 
 }  // namespace headway

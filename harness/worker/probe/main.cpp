@@ -1,7 +1,7 @@
 // The only program besides the workers that calls CUDA or NVML. `headway` runs it under the supervisor, so a
 // hung driver hangs this and nothing else.
 //   --fingerprint  prints a Machine as JSON; makes no context
-//   --health       runs one kernel, and exits 0 if it worked
+//   --health       runs one kernel, and exits 0 if it worked; see blameless_exit_base
 //   --hold         keeps the driver initialized, and prints dots until it is killed; makes no context
 
 #include <cuda_runtime_api.h>
@@ -24,8 +24,30 @@ std::string error_text(cudaError_t error) {
   return fmt::format("{} ({})", cudaGetErrorString(error), cudaGetErrorName(error));
 }
 
+class CudaFailure : public std::runtime_error {
+ public:
+  CudaFailure(const char* call, cudaError_t error)
+      : std::runtime_error(fmt::format("{}: {}", call, error_text(error))), error_(error) {}
+
+  [[nodiscard]] KernelError kind() const {
+    switch (error_) {
+      case cudaErrorMemoryAllocation: return KernelError::out_of_memory;
+      case cudaErrorDevicesUnavailable:
+      case cudaErrorDeviceAlreadyInUse:
+      case cudaErrorMpsMaxClientsReached:
+      case cudaErrorMpsMaxConnectionsReached: return KernelError::unavailable;
+      case cudaErrorNoKernelImageForDevice:
+      case cudaErrorUnsupportedPtxVersion: return KernelError::no_code_for_gpu;
+      default: return KernelError::other;
+    }
+  }
+
+ private:
+  cudaError_t error_;
+};
+
 void need_success(const char* call, cudaError_t error) {
-  if (error != cudaSuccess) throw std::runtime_error(fmt::format("{}: {}", call, error_text(error)));
+  if (error != cudaSuccess) throw CudaFailure(call, error);
 }
 
 std::string cuda_version(int packed) { return fmt::format("{}.{}", packed / 1000, packed % 1000 / 10); }
@@ -68,15 +90,18 @@ void add_nvml_facts(Fingerprint& facts, const Nvml& nvml, const cudaDeviceProp& 
   }
 }
 
-Machine explain_failure(cudaError_t error, const Nvml& nvml) {
+Machine explain_failure(cudaError_t error, const Nvml& nvml, const Fingerprint& facts) {
   FailedStartup startup{.message = error_text(error),
                         .driver_installed = os::driver_symbol(os::DriverLibrary::cuda, "cuInit") != nullptr,
                         .hardware_present = os::has_nvidia_hardware(),
                         .devices_filtered = os::environment_variable("CUDA_VISIBLE_DEVICES").has_value(),
                         .nvml_devices = nvml.device_count(),
-                        .nvml_failure = nvml.failure()};
+                        .nvml_failure = nvml.failure(),
+                        .gpus_withheld = os::gpus_are_withheld(),
+                        .facts = facts};
   if (error == cudaErrorNoDevice) startup.error = StartupError::no_device;
   if (error == cudaErrorStubLibrary) startup.error = StartupError::stub_library;
+  if (error == cudaErrorInsufficientDriver) startup.error = StartupError::driver_too_old;
   return explain(startup);
 }
 
@@ -94,8 +119,10 @@ Machine examine() {
   if (const auto version = nvml.driver_version()) facts.set("driver", *version);
 
   int count = 0;
-  if (const cudaError_t error = cudaGetDeviceCount(&count); error != cudaSuccess) {
-    Machine machine = explain_failure(error, nvml);
+  const cudaError_t error = cudaGetDeviceCount(&count);
+  add_driver_stack(facts);
+  if (error != cudaSuccess) {
+    Machine machine = explain_failure(error, nvml, facts);
     machine.fingerprint = facts;
     return machine;
   }
@@ -109,7 +136,7 @@ Machine examine() {
   return {.fingerprint = facts, .state = GpuState::ready, .gpu_id = replace_all(bus_id.data(), ":", "-")};
 }
 
-void check_health() {
+void run_kernel() {
   void* word = nullptr;
   need_success("cudaMalloc", cudaMalloc(&word, sizeof(unsigned)));
   unsigned written = 0x600D;
@@ -119,6 +146,16 @@ void check_health() {
   unsigned read = 0;
   need_success("cudaMemcpy", cudaMemcpy(&read, word, sizeof read, cudaMemcpyDeviceToHost));
   if (read != written) throw std::runtime_error("a kernel's write did not arrive");
+}
+
+int check_health() try {
+  run_kernel();
+  return 0;
+} catch (const CudaFailure& failure) {
+  if (failure.kind() == KernelError::other) throw;
+  const Ailment ailment = explain(failure.kind(), failure.what(), examine().fingerprint);
+  fmt::print(stderr, "{}\n", ailment.problem);
+  return blameless_exit_base + static_cast<int>(ailment.state);
 }
 
 void hold_driver() {
@@ -135,9 +172,8 @@ void hold_driver() {
 int main(int argc, char** argv) try {
   using namespace headway;
   const std::vector<std::string> arguments = os::enter_main(argc, argv);
-  if (arguments == std::vector<std::string>{"--health"}) {
-    check_health();
-  } else if (arguments == std::vector<std::string>{"--fingerprint"}) {
+  if (arguments == std::vector<std::string>{"--health"}) return check_health();
+  if (arguments == std::vector<std::string>{"--fingerprint"}) {
     fmt::print("\n{}", to_json_line(examine()));
   } else if (arguments == std::vector<std::string>{"--hold"}) {
     hold_driver();

@@ -9,6 +9,9 @@ namespace {
 
 Outcome outcome_of_error(cudaError_t status) {
   if (status == cudaErrorMemoryAllocation) return Outcome::inconclusive;
+  // Both say that the driver is older than the toolkit, which is no fault of the driver's.
+  if (status == cudaErrorCallRequiresNewerDriver || status == cudaErrorUnsupportedPtxVersion)
+    return Outcome::skip;
   if (!is_prepared()) return Outcome::crash;
   return status == cudaErrorLaunchTimeout ? Outcome::watchdog : Outcome::wrong;
 }

@@ -18,7 +18,7 @@ std::string first_line(const std::filesystem::path& path) {
 }
 
 template <class Predicate>
-bool any_entry(const char* folder, const Predicate& predicate) {
+bool any_entry(const std::filesystem::path& folder, const Predicate& predicate) {
   std::error_code unreadable;
   return std::ranges::any_of(std::filesystem::directory_iterator(folder, unreadable), predicate);
 }
@@ -59,12 +59,28 @@ std::string display_system() {
   std::string session = environment_variable("XDG_SESSION_TYPE").value_or("");
   if (session == "x11" || session == "wayland") return session;
   // Over ssh the session says nothing about the machine's own screen.
-  const bool x_running =
-      any_entry("/proc", [](const auto& process) { return first_line(process.path() / "comm") == "Xorg"; });
-  return x_running ? "x11" : std::string(unknown_fact);
+  const auto is_running = [](std::string_view server) {
+    return any_entry("/proc",
+                     [&](const auto& process) { return first_line(process.path() / "comm") == server; });
+  };
+  if (is_running("Xorg")) return "x11";
+  return is_running("Xwayland") ? "wayland" : std::string(unknown_fact);
 }
 
 std::optional<bool> hardware_scheduling(const std::array<char, 8>& /*luid*/) { return std::nullopt; }
+
+bool gpus_are_withheld(const std::filesystem::path& root) {
+  const auto is_open_gpu = [](const auto& node) {
+    const std::string name = to_text(node.path().filename());
+    // access() asks the job's device cgroup too, and wakes no GPU.
+    return name != "nvidia" && name.substr(0, name.find_last_not_of("0123456789") + 1) == "nvidia" &&
+           access(node.path().c_str(), R_OK | W_OK) == 0;
+  };
+  std::error_code unreadable;
+  const bool loaded =
+      exists(root / "sys/module/nvidia", unreadable) || exists(root / "proc/driver/nvidia", unreadable);
+  return loaded && !any_entry(root / "dev", is_open_gpu);
+}
 
 bool has_nvidia_hardware() {
   return any_entry("/sys/bus/pci/devices", [](const auto& device) {

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/base/os/file_writes.hpp"
 #include "harness/base/os/os.hpp"
 #include "harness/base/support/error.hpp"
 
@@ -24,6 +25,14 @@ bool write_all(int file, std::string_view contents) {
   return true;
 }
 
+WriteFailure open_and_write(const std::filesystem::path& path, int flags, std::string_view contents) {
+  const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, 0666);
+  const bool written = file >= 0 && write_all(file, contents) && ((flags & O_CREAT) == 0 || fsync(file) == 0);
+  const int cause = errno;
+  if (file >= 0) close(file);
+  return written ? WriteFailure() : std::generic_category().message(cause);
+}
+
 int open_shared_file(const std::filesystem::path& path) {
   constexpr int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
   constexpr mode_t everyone = 0666;
@@ -40,23 +49,23 @@ int open_shared_file(const std::filesystem::path& path) {
 
 }  // namespace
 
-void replace_file(const std::filesystem::path& path, std::string_view contents) {
-  const std::filesystem::path draft = path.string() + ".draft";
-  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (file < 0) throw file_error(path, "write", errno);
-  const bool replaced =
-      write_all(file, contents) && fsync(file) == 0 && rename(draft.c_str(), path.c_str()) == 0;
-  const int cause = errno;
-  close(file);
-  if (!replaced) {
-    unlink(draft.c_str());
-    throw file_error(path, "write", cause);
-  }
+WriteFailure create_durably(const std::filesystem::path& path, std::string_view contents) {
+  return open_and_write(path, O_CREAT | O_EXCL, contents);
+}
+
+WriteFailure move_durably(const std::filesystem::path& from, const std::filesystem::path& to) {
+  if (rename(from.c_str(), to.c_str()) != 0) return std::generic_category().message(errno);
   // The rename is durable only once its folder is. Some network file systems cannot do that.
-  const int folder = open(absolute(path).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (folder < 0) return;
-  fsync(folder);
-  close(folder);
+  const int folder = open(absolute(to).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder >= 0) {
+    fsync(folder);
+    close(folder);
+  }
+  return std::nullopt;
+}
+
+WriteFailure write_into(const std::filesystem::path& path, std::string_view contents) {
+  return open_and_write(path, O_APPEND, contents);
 }
 
 std::filesystem::path make_private_folder(std::string_view prefix) {

@@ -8,22 +8,31 @@
 namespace headway::os {
 namespace {
 
-TEST(ReplaceFile, CreatesAndReplacesAndLeavesNothingElse) {
+TEST(WritingAFile, CreatesAndReplacesAndLeavesNothingElse) {
   const ScratchFolder folder;
   for (const std::string& contents : {binary_junk(), std::string("short\n"), std::string()}) {
-    replace_file(folder / "résults", contents);
+    write_file(folder / "résults", contents);
     EXPECT_EQ(folder.read("résults"), contents);
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
   }
 }
 
-TEST(ReplaceFile, KeepsTheOldContentsWhenItCannotWrite) {
+TEST(WritingAFile, KeepsTheOldContentsWhenItCannotWrite) {
   const ScratchFolder folder;
   const auto path = folder.write("results", "old");
-  create_directory(folder / "results.draft");
-  EXPECT_THAT([&] { replace_file(path, "new"); },
+  create_directories(draft_of(path) / "in the way");
+  EXPECT_THAT([&] { write_file(path, "new"); },
               testing::ThrowsMessage<InputError>(testing::StartsWith(to_text(path) + ": cannot write: ")));
   EXPECT_EQ(folder.read("results"), "old");
+}
+
+TEST(WritingAFile, ClearsItsOwnDraftAndNobodyElses) {
+  const ScratchFolder folder;
+  folder.write(to_text(draft_of("results")), "left by a kill");
+  folder.write("results.draft", "mine");
+  write_file(folder / "results", "new");
+  EXPECT_FALSE(exists(draft_of(folder / "results")));
+  EXPECT_EQ(folder.read("results.draft"), "mine");
 }
 
 TEST(FileLock, ExcludesOthersUntilItEnds) {

@@ -1,5 +1,7 @@
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -31,16 +33,43 @@ class FileSizeLimit {
   sighandler_t earlier_handler_ = std::signal(SIGXFSZ, SIG_IGN);
 };
 
-TEST(ReplaceFileOnLinux, KeepsTheOldContentsWhenAWriteFailsMidway) {
+TEST(WritingOnLinux, KeepsTheOldContentsWhenAWriteFailsMidway) {
   const ScratchFolder folder;
   const auto path = folder.write("results", "old");
   const auto write_too_much = [&] {
     const FileSizeLimit limit(100);
-    replace_file(path, std::string(1000, 'x'));
+    write_file(path, std::string(1000, 'x'));
   };
   EXPECT_THAT(write_too_much, testing::ThrowsMessage<InputError>(testing::HasSubstr("File too large")));
   EXPECT_EQ(folder.read("results"), "old");
-  EXPECT_FALSE(exists(folder / "results.draft"));
+  EXPECT_FALSE(exists(draft_of(path)));
+}
+
+TEST(WritingOnLinux, GoesThroughLinksAndKeepsPermissions) {
+  const ScratchFolder folder;
+  create_directory(folder / "kept");
+  create_symlink(to_path("kept/file"), folder / "near");
+  create_symlink(folder / "near", folder / "far");
+  write_file(folder / "far", "made");
+  permissions(folder / "kept/file", std::filesystem::perms{0600});
+  write_file(folder / "far", "replaced");
+  EXPECT_EQ(folder.read("kept/file"), "replaced");
+  EXPECT_EQ(status(folder / "kept/file").permissions(), std::filesystem::perms{0600});
+
+  discard_file(folder / "far");
+  EXPECT_EQ(file_size(folder / "kept/file"), 0U);
+  EXPECT_TRUE(is_symlink(folder / "far") && is_symlink(folder / "near"));
+  create_symlink(folder / "loop", folder / "loop");
+  EXPECT_THROW(write_file(folder / "loop", ""), InputError);
+}
+
+TEST(WritingOnLinux, AddsToAFileThatIsNamedByItsDescriptor) {
+  const ScratchFolder folder;
+  const int log = open(folder.write("log", "earlier ").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  create_symlink(to_path("/proc/self/fd/" + std::to_string(log)), folder / "stdout");
+  write_file(folder / "stdout", "later");
+  close(log);
+  EXPECT_EQ(folder.read("log"), "earlier later");
 }
 
 TEST(FileLockOnLinux, IsOpenToEveryUser) {
@@ -60,6 +89,16 @@ TEST(ShellWordOnLinux, ComesThroughTheShellUnchanged) {
     const Command print{.program = "sh", .arguments = {"-c", "printf '<%s>' " + shell_word(word)}};
     EXPECT_EQ(supervise(print, patient).output, "<" + word + ">");
   }
+}
+
+TEST(GpusOnLinux, AreWithheldIfTheDriverIsLoadedAndOffersNoDevice) {
+  const ScratchFolder root;
+  EXPECT_FALSE(gpus_are_withheld(root.path()));
+  root.write("sys/module/nvidia/version", "580");
+  for (const char* node : {"dev/nvidiactl", "dev/nvidia-uvm", "dev/nvidia-nvswitch0"}) root.write(node, "");
+  EXPECT_TRUE(gpus_are_withheld(root.path()));
+  root.write("dev/nvidia12", "");
+  EXPECT_FALSE(gpus_are_withheld(root.path()));
 }
 
 }  // namespace

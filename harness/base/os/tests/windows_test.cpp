@@ -11,7 +11,7 @@
 namespace headway::os {
 namespace {
 
-TEST(ReplaceFileOnWindows, WaitsForABriefReader) {
+TEST(WritingOnWindows, WaitsForABriefReader) {
   const ScratchFolder folder;
   const auto path = folder.write("results", "old");
   std::ifstream reader(path);
@@ -19,15 +19,15 @@ TEST(ReplaceFileOnWindows, WaitsForABriefReader) {
     std::this_thread::sleep_for(Seconds(0.2));
     reader.close();
   });
-  replace_file(path, "new");
+  write_file(path, "new");
   EXPECT_EQ(folder.read("results"), "new");
 }
 
-TEST(ReplaceFileOnWindows, GivesUpOnAReaderThatStays) {
+TEST(WritingOnWindows, GivesUpOnAReaderThatStays) {
   const ScratchFolder folder;
   const auto path = folder.write("results", "old");
   const std::ifstream reader(path);
-  EXPECT_THROW(replace_file(path, "new"), InputError);
+  EXPECT_THROW(write_file(path, "new"), InputError);
   EXPECT_EQ(folder.read("results"), "old");
   EXPECT_FALSE(exists(folder / "results.draft"));
 }
@@ -48,6 +48,11 @@ TEST(ShellWordOnWindows, FollowsPowerShell) {
   EXPECT_EQ(shell_word("it's"), "'it''s'");
   EXPECT_EQ(shell_word("it’s"), "'it’’s'");
   EXPECT_EQ(shell_word("-a.b"), "'-a.b'");
+}
+
+TEST(DriverVersionOnWindows, IsTheLastFiveDigitsOfTheFilesOwn) {
+  EXPECT_EQ(nvidia_version(MAKELONG(6094, 15)), "560.94");
+  EXPECT_EQ(nvidia_version(MAKELONG(7, 16)), "600.07");
 }
 
 }  // namespace

@@ -116,6 +116,8 @@ std::optional<bool> hardware_scheduling(const std::array<char, 8>& luid) {
   return (caps & d3dkmt::hardware_scheduling_enabled) != 0;
 }
 
+bool gpus_are_withheld(const std::filesystem::path& /*root*/) { return false; }
+
 bool has_nvidia_hardware() {
   HDEVINFO devices = SetupDiGetClassDevsW(nullptr, L"PCI", nullptr, DIGCF_ALLCLASSES | DIGCF_PRESENT);
   if (devices == INVALID_HANDLE_VALUE) return false;

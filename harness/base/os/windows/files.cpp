@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "harness/base/os/file_writes.hpp"
 #include "harness/base/os/os.hpp"
 #include "harness/base/support/error.hpp"
 
@@ -28,23 +29,12 @@ bool write_all(HANDLE file, std::string_view contents) {
   return true;
 }
 
-DWORD write_durably(const std::filesystem::path& path, std::string_view contents) {
-  const Handle file = own(
-      CreateFileW(path.c_str(), GENERIC_WRITE, 0, nullptr, CREATE_ALWAYS, FILE_ATTRIBUTE_NORMAL, nullptr));
-  const bool written = file && write_all(file.get(), contents) && FlushFileBuffers(file.get()) != FALSE;
-  return written ? ERROR_SUCCESS : GetLastError();
-}
-
-/// A file cannot be replaced while a viewer, an indexer or a virus scanner has it open.
-DWORD move_patiently(const std::filesystem::path& from, const std::filesystem::path& to) {
-  const auto deadline = from_now(Seconds(3));
-  while (MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH) == FALSE) {
-    const DWORD cause = GetLastError();
-    const bool in_use = cause == ERROR_ACCESS_DENIED || cause == ERROR_SHARING_VIOLATION;
-    if (!in_use || Clock::now() > deadline) return cause;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return ERROR_SUCCESS;
+WriteFailure open_and_write(const std::filesystem::path& path, DWORD disposition, std::string_view contents) {
+  const Handle file = own(CreateFileW(path.c_str(), GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                                      nullptr, disposition, FILE_ATTRIBUTE_NORMAL, nullptr));
+  const bool written = file && write_all(file.get(), contents) &&
+                       (disposition != CREATE_NEW || FlushFileBuffers(file.get()) != FALSE);
+  return written ? WriteFailure() : error_text(GetLastError());
 }
 
 Handle open_shared_file(const std::filesystem::path& path) {
@@ -72,13 +62,24 @@ bool rewind_file(HANDLE file) { return SetFilePointerEx(file, {}, nullptr, FILE_
 
 }  // namespace
 
-void replace_file(const std::filesystem::path& path, std::string_view contents) {
-  const std::filesystem::path draft = path.native() + L".draft";
-  DWORD cause = write_durably(draft, contents);
-  if (cause == ERROR_SUCCESS) cause = move_patiently(draft, path);
-  if (cause == ERROR_SUCCESS) return;
-  DeleteFileW(draft.c_str());
-  throw file_error(path, "write", cause);
+WriteFailure create_durably(const std::filesystem::path& path, std::string_view contents) {
+  return open_and_write(path, CREATE_NEW, contents);
+}
+
+// A file cannot be replaced while a viewer, an indexer or a virus scanner has it open.
+WriteFailure move_durably(const std::filesystem::path& from, const std::filesystem::path& to) {
+  const auto deadline = from_now(Seconds(3));
+  while (MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH) == FALSE) {
+    const DWORD cause = GetLastError();
+    const bool in_use = cause == ERROR_ACCESS_DENIED || cause == ERROR_SHARING_VIOLATION;
+    if (!in_use || Clock::now() > deadline) return error_text(cause);
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return std::nullopt;
+}
+
+WriteFailure write_into(const std::filesystem::path& path, std::string_view contents) {
+  return open_and_write(path, OPEN_EXISTING, contents);
 }
 
 // Each user has a temporary folder of their own.

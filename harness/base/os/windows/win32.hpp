@@ -40,6 +40,9 @@ inline HANDLE to_handle(std::intptr_t handle) {
 /// Looks in System32 alone, and loads the library for good. Null where it is missing.
 HMODULE system_library(const wchar_t* name);
 
+/// "560.94" for a file of the version 32.0.15.6094, given the half that holds its last two numbers.
+std::string nvidia_version(DWORD low_half);
+
 /// Null where the library or the symbol is missing.
 void* find_symbol(HMODULE library, const char* name);
 

@@ -59,6 +59,22 @@ TEST(InputFile, ReadsTheSameWithAByteOrderMarkOrCrlf) {
     EXPECT_EQ(to_json_line(read_json_file(folder.write("file.json", text))), "{\"a\":1}\n") << text;
 }
 
+TEST(InputFile, ReadsUtf16InEitherByteOrder) {
+  const ScratchFolder folder;
+  for (const std::string& text :
+       {"\xFF\xFE\"\0\xE9\0\x3D\xD8\0\xDE\"\0\r\0\n\0"s, "\xFE\xFF\0\"\0\xE9\xD8\x3D\xDE\0\0\"\0\r\0\n"s})
+    EXPECT_EQ(read_json_file(folder.write("file.json", text)).get<std::string>(), "é😀");
+}
+
+TEST(Printable, SpellsOutWhatReordersText) {
+  // NOLINTNEXTLINE(misc-misleading-bidirectional): that is what is tested
+  EXPECT_EQ(printable("a\xE2\x80\xAE"
+                      "b\xE2\x81\xA6"
+                      "c\xD8\x9C\xC2\x85"),
+            "a\\u202eb\\u2066c\\u061c\\u0085");
+  EXPECT_EQ(printable("é…€\xE2\x80"), "é…€\xE2\x80");
+}
+
 TEST(InputFile, RefusalsNameTheFileAndTheCause) {
   std::string crowded = "{";
   for (int key = 0; key <= 1000; ++key) crowded += "\"" + std::to_string(key) + "\":0,";
@@ -66,8 +82,8 @@ TEST(InputFile, RefusalsNameTheFileAndTheCause) {
       {"", "the file is empty"},
       {" \r\n", "the file is empty"},
       {"\xEF\xBB\xBF\r\n", "the file is empty"},
-      {"\xFF\xFE{\0}\0"s, "UTF-16"},
-      {"\0{\0}"s, "UTF-16"},
+      {"\xFF\xFE"s, "the file is empty"},
+      {"\0{\0}"s, "binary data, or UTF-16 without"},
       {"{\"a\": 1,}", "not valid JSON"},
       {"[1e999]", "not valid JSON"},
       {"[\"caf\xE9\"]", "not valid JSON"},

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/base/supervisor/supervisor.hpp"
+#include "harness/model/decision.hpp"
 #include "harness/testing/scratch_folder.hpp"
 #include "harness/tool/run/gpu_lock.hpp"
 #include "harness/tool/run/helpers.hpp"
@@ -94,7 +95,7 @@ void print_hang_costs(const Run& run) {
   }
   std::ranges::sort(passes);
   const Seconds median = passes[passes.size() / 2];
-  fmt::print("Each expected hang, beyond the median pass of {:.3f} s (the target is 0.5)\n", median.count());
+  fmt::print("Each expected hang, beyond the median pass of {:.3f} s\n", median.count());
   for (const auto& [took, result] : hangs) {
     fmt::print("  {:>7.3f} s  {}{}\n", (took - median).count(), result->scenario.name,
                result->seen.killed ? ", and then a health check" : "");
@@ -111,8 +112,7 @@ void print_litmus_rates(const Run& run) {
     const auto found = result->seen.measures.find(name);
     return found == result->seen.measures.end() ? "not measured" : fmt::format("{:.3g}", found->second.value);
   };
-  fmt::print("litmus.message_passing (the target is 5e+07 weak outcomes a second)\n  {:22}{:>14}{:>14}\n", "",
-             "stressed", "unstressed");
+  fmt::print("litmus.message_passing\n  {:22}{:>14}{:>14}\n", "", "stressed", "unstressed");
   for (const std::string name : {"weak_per_second", "instances_per_second"})
     fmt::print("  {:<22}{:>14}{:>14}\n", name, rate(name), rate("unstressed_" + name));
 }
@@ -130,13 +130,11 @@ void time_catalog(const std::filesystem::path& manifest, const std::vector<std::
   fmt::print("{} scenarios, {}\n", suite.catalog.select(globs).size(),
              on_gpu ? "on " + machine.fingerprint.headline()
                     : "none of them started: the harness's own cost");
-  const auto note = [&](const Run& run, int target) {
-    return on_gpu ? fmt::format("{} (the target is {} s)", name_of(decide(run)), target) : "";
-  };
+  const auto note = [&](const Run& run) { return on_gpu ? name_of(decide(run)) : ""; };
   const TimedRun direct = through_headway(manifest, globs);
-  print_duration("headway run", direct.took, direct.run, note(direct.run, 60));
+  print_duration("headway run", direct.took, direct.run, note(direct.run));
   const TimedRun stepped = through_ctest(manifest, globs);
-  print_duration("ctest", stepped.took, stepped.run, note(stepped.run, 75));
+  print_duration("ctest", stepped.took, stepped.run, note(stepped.run));
   if (!on_gpu) return;
   print_duration("plain CTest", through_plain_ctest(suite, direct.run, machine), direct.run, "the baseline");
   print_hang_costs(direct.run);

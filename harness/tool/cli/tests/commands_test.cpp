@@ -115,7 +115,8 @@ TEST_F(Commands, RunWritesTheDocumentedResults) {
                       {"GTEST_REPEAT", "2"},
                       {"GTEST_TOTAL_SHARDS", "2"},
                       {"GTEST_SHARD_INDEX", "1"}});
-  EXPECT_TRUE(ended(headway({"run", "early.*"}), 0, {"[1/1] early.passes", "1 expected", "Qualified."}));
+  EXPECT_TRUE(
+      ended(headway({"run", "early.*"}), 0, {"[1/1] early.passes", "1 expected", "Selection passed."}));
   const Json run = read_json_file(folder / "out/results.json");
   EXPECT_EQ(members(run, {"format", "complete", "not_run"}), "1 true []");
   EXPECT_EQ(members(run.at("platform"), {"gpu"}), R"("NVIDIA H200")");

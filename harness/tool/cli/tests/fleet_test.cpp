@@ -8,6 +8,7 @@ namespace {
 using Fleet = Bench;
 
 TEST_F(Fleet, ShardsMergeIntoOneRun) {
+  set_catalog("early.* plain.*");
   const auto shard = [&](const std::string& index) {
     EXPECT_TRUE(ended(headway({"run", "early.*", "plain.*", "--shard", index + "/2", "--out",
                                to_text(folder / index)}),
@@ -70,6 +71,11 @@ TEST_F(Fleet, ADeviceThatDoesNotExistIsAnError) {
   EXPECT_TRUE(ended(headway({"run", "--device", "GPU-ab"}), 2, {"no device GPU-ab in"}));
   EXPECT_TRUE(ended(headway({"run", "--device", "0,1"}), 2, {"'0,1' is not a device"}));
   EXPECT_FALSE(exists(folder / "out/results.json"));
+
+  EXPECT_TRUE(ended(headway({"run", "early.*", "--device", "0"}), 0));
+  const std::string kept = folder.read("out/results.json") + folder.read("out/report.html");
+  EXPECT_TRUE(ended(headway({"run", "--device", "2"}), 2));
+  EXPECT_EQ(folder.read("out/results.json") + folder.read("out/report.html"), kept);
 }
 
 }  // namespace

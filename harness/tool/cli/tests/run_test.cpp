@@ -73,7 +73,7 @@ TEST_F(Running, AHolderThatFailsCostsOnlyTime) {
   for (const char* trouble : {"fails", "hangs"}) {
     folder.write("holder", trouble);
     folder.write("loads", "");
-    EXPECT_TRUE(ended(headway({"run", "early.*", "plain.passes"}), 0, {"Qualified."}));
+    EXPECT_TRUE(ended(headway({"run", "early.*", "plain.passes"}), 0, {"Selection passed."}));
     EXPECT_EQ(folder.read("loads"), "driver\n");
   }
 }

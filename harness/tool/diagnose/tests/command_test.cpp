@@ -61,7 +61,7 @@ TEST_F(Diagnose, RefusesBadUsageBeforeRunningAnything) {
   EXPECT_TRUE(ended(diagnose({}), 2, {"needs either a command"}));
   EXPECT_TRUE(ended(diagnose({"--trace", "t.json", "--", HEADWAY_PATH}), 2, {"needs either a command"}));
   EXPECT_TRUE(ended(diagnose({"--", "no-such-program"}), 2, {"cannot start no-such-program"}));
-  EXPECT_TRUE(ended(diagnose({"--save", to_text(folder.path()), "--", HEADWAY_PATH}), 2, {"regular file"}));
+  EXPECT_TRUE(ended(diagnose({"--save", to_text(folder.path()), "--", HEADWAY_PATH}), 2, {"it is a folder"}));
   const Reply reply =
       diagnose({"--save", to_text(folder / "absent/t.json"), "--", HEADWAY_PATH, "--version"});
   EXPECT_TRUE(ended(reply, 2, {"t.json: cannot write"}));
@@ -74,6 +74,13 @@ TEST_F(Diagnose, ExplainsATraceThatAnEditorSaved) {
       "\xEF\xBB\xBF" + replace_all(to_json_document(parse_json(document)), "\n", "\r\n");
   EXPECT_TRUE(ended(explain(edited), 1, {"Likely cause: hidden_wait.free", "headway run hidden_wait.free"}));
   EXPECT_EQ(trace_document(diagnosis::load_trace(folder / "trace.json")), document);
+}
+
+TEST_F(Diagnose, KeepsAProgramsNamesFromSteeringTheLog) {
+  diagnosis::Trace trace = blocked_free();
+  trace.processes.front().kernels = {"##[error]\xE2\x80\xAE"};  // NOLINT(misc-misleading-bidirectional)
+  EXPECT_TRUE(ended(explain(trace_document(trace)), 1, {"## [error]\\u202e"}));
+  EXPECT_TRUE(ended(diagnose({"--", "##[error]"}), 2, {"## [error]"}));
 }
 
 TEST_F(Diagnose, SavesFilesNamesWithoutTheirFolders) {
@@ -92,6 +99,7 @@ TEST_F(Diagnose, NamesTheFaultInABadTrace) {
       {good.substr(0, good.size() / 2), "truncated"},
       {"[1]", "not a trace"},
       {replace_all(good, R"("format":1)", R"("format":2)"), "only traces of format 1"},
+      {replace_all(good, R"("seconds":)", R"("seconds":null,"was":)"), "'seconds' must be a number"},
       {replace_all(good, R"("id":7)", R"("id":-7)"), "processes: id: must be a whole number"},
       {replace_all(good, R"(:"free")", R"(:"frea")"), "did you mean 'free'"},
       {replace_all(good, R"("kernels":["waiter"])", R"("kernels":3)"), "kernels: must be a list"},

@@ -5,6 +5,7 @@
 #include "harness/testing/refusal.hpp"
 #include "harness/testing/samples.hpp"
 #include "harness/testing/scratch_folder.hpp"
+#include "harness/testing/source_tree.hpp"
 
 namespace headway {
 namespace {
@@ -33,7 +34,7 @@ std::string measured(const std::string& scenario, const std::string& outcome,
 class PlatformFolder : public testing::Test {
  protected:
   PlatformFolder() {
-    auto run = sample::run({sample::result("risk.one", Outcome::hang, Verdict::expected, Kind::hazard),
+    auto run = sample::run({sample::result("risk.one", Outcome::hang, Verdict::unrecorded, Kind::hazard),
                             sample::result("risk.one", Outcome::inconclusive, Verdict::skipped, Kind::hazard),
                             sample::result("risk.two", Outcome::skip, Verdict::skipped, Kind::hazard)});
     folder.write("runs/a.json", sample::results_json(run));
@@ -155,7 +156,7 @@ TEST_F(PlatformFolder, AMeasuredEntryMustBeBorneOutByItsRun) {
 TEST_F(PlatformFolder, NamesFilesThatCannotBeRead) {
   expect_problems({
       {"", ": the file is empty"},
-      {std::string("\xFF\xFEt\0", 4), ": UTF-16"},
+      {std::string("t\0", 2), ": binary data"},
       {std::string((1U << 20U) + 1, '#'), ": larger than the limit of 1 MiB"},
       {"format = 2\nnovelty = 1\n", ":1: format 2 is newer than this Headway"},
       {on_linux("gpu = 'NVID"), ":4: truncated"},
@@ -204,6 +205,16 @@ TEST_F(PlatformFolder, OfEntriesThatAgreeTheOneThatBindsIsTaken) {
   EXPECT_EQ(caveat(guess), "the entry is predicted, not measured");
   EXPECT_EQ(caveat(guess + measured("risk.one", "hang")), "");
   EXPECT_EQ(caveat(measured("risk.one", "hang") + guess), "");
+}
+
+TEST(ShippedPlatforms, PredictLazyLoadingUnderAnyLinuxDisplayAndMeasureItOnlyWithoutOne) {
+  const Platforms platforms = read_platforms(in_source_tree("platforms"));
+  for (const std::string display : {"headless", "x11", "wayland", "unknown"}) {
+    const auto expected = platforms.expect({.name = "hidden_wait.first_launch", .kind = Kind::hazard},
+                                           sample::machine({{"display", display}}));
+    EXPECT_EQ(expected.value().outcomes, std::vector{Outcome::hang}) << display;
+    EXPECT_EQ(expected.value().evidence == Evidence::measured, display == "headless") << display;
+  }
 }
 
 }  // namespace

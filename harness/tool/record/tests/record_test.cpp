@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "harness/base/os/os.hpp"
 #include "harness/base/support/dice.hpp"
+#include "harness/model/judge.hpp"
 #include "harness/testing/refusal.hpp"
 #include "harness/testing/samples.hpp"
 #include "harness/testing/scratch_folder.hpp"
@@ -25,7 +27,10 @@ const Catalog& recorded_catalog() {
 Run run_that_saw(const Seen& seen, const Facts& facts = {}) {
   Run run = sample::run({});
   run.platform = sample::machine(facts);
-  for (const auto& [name, outcome] : seen) run.add(sample::result(name, outcome, Verdict::unrecorded));
+  for (const auto& [name, outcome] : seen) {
+    const Kind kind = name == "a.promise" ? Kind::guarantee : Kind::hazard;
+    run.add(sample::result(name, outcome, judge(kind, outcome, {}), kind));
+  }
   return run;
 }
 
@@ -144,7 +149,7 @@ TEST(Record, RemovesOnlyTheRunThatItLeftUncited) {
 
 TEST(Record, AFailedWriteChangesNothing) {
   const Shelf shelf;
-  create_directory(shelf / "linux-headless.toml.draft");
+  create_directories(os::draft_of(shelf / "linux-headless.toml") / "in the way");
   EXPECT_THAT(refusal([&] { shelf.record(run_that_saw({{"b.one", hang}})); }), HasSubstr("cannot write"));
   EXPECT_TRUE(read_contents(shelf.load()).empty());
   shelf.write("own.toml", "edited meanwhile");
@@ -202,6 +207,45 @@ TEST(RecordProperty, ARecordedRunIsAsExpectedAndSparesUnlikeMachines) {
       for (const auto& kept : standing) expect_bound_by(platforms, kept);
     }
   }
+}
+
+TEST(Record, KeepsTwoLibcudasOverOneKernelDriverApart) {
+  const Shelf shelf;
+  const Facts own = {{"user_mode_driver", "580.178.04"}};
+  const Facts newer = {{"user_mode_driver", "595.45.04"}};
+  shelf.record(run_that_saw({{"b.one", hang}}));  // from before that was known
+  shelf.record(run_that_saw({{"b.one", pass}}, newer));
+  EXPECT_EQ(shelf.binding(own) + " " + shelf.binding(newer), "hang pass");
+  EXPECT_TRUE(exists(shelf / "runs/h200-linux-580.178.04-with-libcuda-595.45.04.json"));
+}
+
+TEST(Record, KeepsALayerApartFromTheBareDriver) {
+  const Shelf shelf;
+  const Facts layered = {{"interposers", "libvgpu.so"}};
+  shelf.record(run_that_saw({{"b.one", pass}}, layered));
+  EXPECT_EQ(shelf.binding({}), "");
+  shelf.record(run_that_saw({{"b.one", hang}}));
+  EXPECT_EQ(shelf.binding({}) + " " + shelf.binding(layered), "hang pass");
+}
+
+TEST(Record, NeverCitesWhatAKilledRecordLeft) {
+  const Shelf shelf;
+  const auto run = run_that_saw({{"b.one", hang}});
+  const std::string name = "runs/h200-linux-580.178.04.json";
+  for (const std::string& draft : {name + ".draft", to_text(os::draft_of(name))})
+    shelf.write(draft, sample::results_json(run));
+  shelf.record(run);
+  EXPECT_THAT(shelf.read("linux-headless.toml"), HasSubstr('"' + name + '"'));
+}
+
+TEST(Record, GivesANewKindOfDisplayItsOwnFile) {
+  const Shelf shelf;
+  const std::string all_linux = "title = 'T'\nmatch.os = 'linux'\n";
+  shelf.write("linux.toml", all_linux);
+  shelf.write("linux-x11.toml", all_linux + "match.display = 'x11'\n");
+  shelf.record(run_that_saw({{"b.one", hang}}, {{"display", "wayland"}}));
+  EXPECT_EQ(shelf.read("linux.toml"), all_linux);
+  EXPECT_THAT(shelf.read("linux-wayland.toml"), HasSubstr("b.one"));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Prints what it costs to judge and report a large run. The run is a recorded one, copied under new names.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
@@ -9,10 +10,10 @@
 #include "harness/base/supervisor/supervisor.hpp"
 #include "harness/base/support/input_file.hpp"
 #include "harness/base/support/json.hpp"
+#include "harness/model/judge.hpp"
 #include "harness/testing/faults/tricks.hpp"
 #include "harness/testing/scratch_folder.hpp"
 #include "harness/testing/source_tree.hpp"
-#include "harness/tool/expectations/judge.hpp"
 #include "harness/tool/expectations/platforms.hpp"
 #include "harness/tool/report/report.hpp"
 
@@ -75,13 +76,13 @@ Json judge_and_report(const std::filesystem::path& folder) {
   report.platforms = platforms.files;
   timer.ended("judge");
 
-  os::replace_file(folder / "results.json", to_json_document(run));
+  os::write_file(folder / "results.json", to_json_document(run));
   timer.ended("JSON");
-  os::replace_file(folder / "report.html", html_report(report));
+  os::write_file(folder / "report.html", html_report(report));
   timer.ended("HTML");
-  os::replace_file(folder / "report.md", markdown_report(report));
+  os::write_file(folder / "report.md", markdown_report(report));
   timer.ended("Markdown");
-  os::replace_file(folder / "junit.xml", junit_report(report.runs));
+  os::write_file(folder / "junit.xml", junit_report(report.runs));
   timer.ended("JUnit");
   return timer.with_totals();
 }
@@ -90,7 +91,7 @@ Json only_parse_and_print(const std::filesystem::path& folder) {
   StageTimer timer;
   const Json json = Json::parse(read_input_file(folder / "input.json", Mebibytes{64}));
   timer.ended("load");
-  os::replace_file(folder / "results.json", json.dump(2));
+  os::write_file(folder / "results.json", json.dump(2));
   timer.ended("JSON");
   return timer.with_totals();
 }

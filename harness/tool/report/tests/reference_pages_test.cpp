@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "harness/tool/report/markup.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway {
 namespace {

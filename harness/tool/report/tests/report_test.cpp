@@ -5,7 +5,7 @@
 #include "harness/testing/samples.hpp"
 #include "harness/tool/compare/comparison.hpp"
 #include "harness/tool/compare/noise.hpp"
-#include "harness/tool/report/markup.hpp"
+#include "harness/tool/support/markup.hpp"
 
 namespace headway {
 namespace {
@@ -145,6 +145,18 @@ TEST(Reports, tell_predicted_cells_from_measured_ones_and_plot_a_stall) {
   EXPECT_THAT(markdown_report(report), HasSubstr("| a.b | hang | *batch (predicted)* |"));
   EXPECT_THAT(html_report(report),
               AllOf(HasSubstr("chip batch predicted"), HasSubstr(R"(x="25.00%" width="75.00%")")));
+}
+
+TEST(Reports, count_a_litmus_guarantee_without_power_apart) {
+  const auto with_power = [](double power) {
+    return litmus_run({{"block.relaxed", {0, "weak"}},
+                       {"block.power", {0, "flag"}},
+                       {"grid.relaxed", {power, "weak"}},
+                       {"grid.power", {power, "flag"}}});
+  };
+  EXPECT_THAT(markdown_report({.runs = {with_power(1)}}), HasSubstr("** | 1 of 1 |"));
+  EXPECT_THAT(markdown_report({.runs = {with_power(0)}}), HasSubstr("** | 0 of 0, and 1 without power |"));
+  EXPECT_THAT(html_report({.runs = {with_power(0)}}), HasSubstr("1 more could not have failed"));
 }
 
 }  // namespace

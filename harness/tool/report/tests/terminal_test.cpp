@@ -47,7 +47,7 @@ TEST(Terminal, ASummaryCountsAndListsWhatTestedNothing) {
             "1 expected, 1 skipped in 0.0 s\n"
             "  inconclusive: no overlap\n"
             "      a.blind\n"
-            "INCOMPLETE: inconclusive scenarios tested nothing.\n");
+            "INCOMPLETE. 1 guarantee lacked the set-up to test anything.\n");
 }
 
 }  // namespace

@@ -72,6 +72,19 @@ TEST(Safety, WithholdsWhatCouldHarmOthers) {
   }
 }
 
+TEST(Safety, TakesAnUnknownFactForTheRiskyOne) {
+  const auto withheld = [](const Facts& facts) {
+    return reason_to_withhold({.risk = Risk::killed_client}, sample::machine(facts), {}).has_value();
+  };
+  EXPECT_TRUE(withheld({{"mps", "unknown"}}));
+  EXPECT_FALSE(withheld({{"mps", "unknown"}, {"os", "windows"}}));
+
+  const Injection load{.load = Load::gpu, .kind = InjectionKind::legal};
+  EXPECT_FALSE(reason_not_to_inject(load, {}, sample::machine()).has_value());
+  for (const char* key : {"mps", "compute_mode"})
+    EXPECT_TRUE(reason_not_to_inject(load, {}, sample::machine({{key, "unknown"}})).has_value()) << key;
+}
+
 TEST(Safety, TheLongTierRunsOnlyOnRequestAndGrantsNothingElse) {
   const auto reason = [](Risk risk, bool long_tier) {
     return reason_to_withhold({.risk = risk, .tier = Tier::long_running}, sample::machine({}),

@@ -1,5 +1,7 @@
 // A real ctest over the fake suite.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -208,6 +210,37 @@ TEST_F(UnderCtest, ARunThatLostAResultIsNotComplete) {
   EXPECT_TRUE(ended(step({"step", "plain.passes"}), 2, {"has held this GPU"}));
   EXPECT_TRUE(ended(step({"end"}), 2, {"could not store its result"}));
   EXPECT_FALSE(results().complete);
+}
+
+TEST_F(UnderCtest, AStepThatCtestKillsWhileItWaitsStaysOwed) {
+  // A test of another kind takes the GPU's lock between the two steps, and keeps it for as long as ctest
+  // lives.
+  folder.write("CTestTestfile.cmake", fmt::format(R"(include([==[{}.cmake]==])
+      add_test(rival sh -c [==[(flock 9; touch taken; while kill -0 $PPID; do sleep 0.05; done) 9<'{}' >log 2>&1 &
+                               until [ -e taken ]; do sleep 0.01; done]==])
+      set_tests_properties(rival PROPERTIES DEPENDS early.passes)
+      set_tests_properties(plain.passes PROPERTIES DEPENDS rival TIMEOUT 1))",
+                                                  FAKE_SUITE_PATH, to_text(gpu.lock_path())));
+  EXPECT_TRUE(ended(ctest({"-R", "early|rival|plain.passes"}), tests_failed, {"Timeout"}));
+  EXPECT_EQ(results().not_run, Words{"plain.passes"});
+  EXPECT_EQ(decide(results()), Decision::incomplete);
+  EXPECT_THAT(folder.read("out/junit.xml"), testing::HasSubstr("<error type=\"incomplete\""));
+}
+
+TEST_F(UnderCtest, ARerunOfWhatFailedIsNoQualification) {
+  set_catalog("early.* flaky.*");
+  EXPECT_TRUE(ended(ctest({}), tests_failed));
+  EXPECT_TRUE(ended(ctest({"--rerun-failed"}), 0));
+  EXPECT_THAT(folder.read("out/summary.txt"),
+              testing::HasSubstr("Selection passed.\nThis selection ran 1 of the catalog's 2 scenarios"));
+  EXPECT_TRUE(ended(ctest({}), 0));
+  EXPECT_THAT(folder.read("out/summary.txt"), testing::HasSubstr("\nQualified.\nResults: "));
+}
+
+TEST_F(UnderCtest, ABusyGpuFailsTheSetUpAndSaysSo) {
+  folder.write("ailment", "busy");
+  EXPECT_TRUE(ended(ctest({"-R", "plain.passes"}), tests_failed));
+  EXPECT_THAT(folder.read("out/summary.txt"), testing::HasSubstr("INCOMPLETE: the GPU is busy."));
 }
 
 TEST_F(UnderCtest, TheDriverIsHeldFromBeginToEndButForHealthChecks) {

@@ -1,53 +1,10 @@
 // Runs that are interrupted, killed, short of disk or not alone.
 
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <csignal>
-#include <utility>
-
-#include "harness/testing/bench.hpp"
 #include "harness/testing/faults/faults.hpp"
+#include "harness/tool/cli/tests/linux/background_run.hpp"
 
 namespace headway {
 namespace {
-
-/// A `headway run` outside the supervisor, which would clean up whatever it left behind.
-class BackgroundRun {
- public:
-  BackgroundRun(const Environment& environment, const Words& arguments) {
-    Words words = {"env"};
-    for (const auto& [name, value] : environment) words.push_back(join({name, value}, "="));
-    words.insert(words.end(), {HEADWAY_PATH, "run", "--suite", FAKE_SUITE_PATH});
-    words.insert(words.end(), arguments.begin(), arguments.end());
-    std::vector<char*> pointers(words.size() + 1);
-    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-    if (posix_spawnp(&process_, "env", nullptr, nullptr, pointers.data(), environ) != 0)
-      throw std::runtime_error("cannot start headway");
-  }
-  BackgroundRun(const BackgroundRun&) = delete;
-  BackgroundRun& operator=(const BackgroundRun&) = delete;
-  ~BackgroundRun() {
-    if (process_ != 0) end_with(SIGKILL);
-  }
-
-  /// Its exit status, or minus the signal that ended it.
-  int wait() {
-    int status = 0;
-    waitpid(std::exchange(process_, 0), &status, 0);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-  }
-
-  int end_with(int signal) {
-    kill(process_, signal);
-    return wait();
-  }
-
- private:
-  pid_t process_ = 0;
-};
 
 class Durability : public Bench {
  protected:
@@ -71,7 +28,7 @@ class Durability : public Bench {
 
 TEST_F(Durability, AfterCtrlCResumeRunsWhatWasLeft) {
   cut_short_with(SIGINT, 130);
-  EXPECT_TRUE(ended(headway({"run", "--resume"}), 0, {"3 expected", "Qualified."}));
+  EXPECT_TRUE(ended(headway({"run", "--resume"}), 0, {"3 expected", "Selection passed."}));
   EXPECT_EQ(journal(), "--fingerprint --health pause.until_cured plain.passes");
 }
 
@@ -131,6 +88,34 @@ TEST_F(Durability, ASecondRunOnOneFolderIsRefused) {
   folder.write("cured", "");
   EXPECT_EQ(first.wait(), 0);
   EXPECT_EQ(verdicts(), Words{"pause.until_cured pass expected"});
+}
+
+TEST_F(Durability, CtrlCWhileWaitingForTheGpuLeavesTheNewRunToResume) {
+  set_catalog("early.* plain.passes");
+  EXPECT_TRUE(ended(headway({"run"}), 0, {"Qualified."}));
+  {
+    const os::FileLock held(gpu.lock_path());
+    ASSERT_TRUE(held.try_lock());
+    BackgroundRun run(environment, {});
+    ASSERT_TRUE(reaches("plain.passes --fingerprint"));
+    EXPECT_EQ(run.end_with(SIGINT), 130);
+  }
+  EXPECT_EQ(results().not_run, (Words{"early.passes", "plain.passes"}));
+  EXPECT_FALSE(exists(folder / "out/report.html"));
+  folder.write("does.plain.passes", "wrong");
+  EXPECT_TRUE(ended(headway({"run", "--resume"}), 1, {"NOT QUALIFIED."}));
+}
+
+TEST_F(Durability, AKillInAHungProbeLeavesTheNewRunToResume) {
+  EXPECT_TRUE(ended(headway({"run", "early.*"}), 0));
+  folder.write("ailment", "hangs");
+  BackgroundRun run(environment, {"plain.passes"});
+  ASSERT_TRUE(reaches("early.passes --fingerprint"));
+  run.end_with(SIGKILL);
+  EXPECT_EQ(decide(results()), Decision::incomplete);
+  folder.write("ailment", "");
+  EXPECT_TRUE(ended(headway({"run", "--resume"}), 0, {"NVIDIA H200"}));
+  EXPECT_EQ(verdicts(), Words{"plain.passes pass expected"});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "harness/tool/report/markup.hpp"
+#include "harness/tool/support/markup.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "harness/tool/expectations/judge.hpp"
+#include "harness/model/judge.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,90 @@
+#include "harness/model/first_catalog.hpp"
+
+#include <algorithm>
+
+namespace headway {
+namespace {
+
+// This list is history, and never changes.
+constexpr std::string_view first_release_scenarios = R"(
+allocator.free_waits_its_turn allocator.reuse_in_full_pool allocator.reuse_in_roomy_pool
+allocator.usable_in_order barrier.after_exit barrier.loop_flag_fixed barrier.loop_flag_race
+barrier.loop_flag_race_rate barrier.syncwarp_halves barrier.votes barrier.warp_lockstep
+capture.legacy_stream_is_barred capture.modes_bar_unsafe_calls capture.no_sync_or_merge
+capture.records_without_running capture.stays_invalid_until_ended capture.unjoined_stream
+cluster.barrier_orders_blocks cluster.blocks_run_together cluster.sixteen_blocks cooperative.grid_sync
+cooperative.too_large_is_refused copy.device_copy_then_other_stream copy.device_write_then_blocking_stream
+copy.download_is_complete copy.host_to_host_is_complete copy.memset_then_other_stream copy.pageable_upload
+copy.pageable_upload_then_other_stream copy.pinned_memset_is_complete copy.pinned_upload_then_other_stream
+copy.tiny_pageable_upload default_stream.blocking_waits_for_legacy default_stream.event_wait_counts_as_work
+default_stream.legacy_separates_streams default_stream.legacy_waits_for_blocking
+default_stream.legacy_waits_for_per_thread default_stream.non_blocking_after_legacy
+default_stream.per_thread_after_blocking default_stream.per_thread_waits_for_legacy
+default_stream.zero_is_per_thread dependent_launch.overlap dependent_launch.read_after_sync
+dependent_launch.read_without_sync dependent_launch.restricted_read dependent_launch.waits_for_every_block
+dynamic_parallelism.child_fault_reaches_host dynamic_parallelism.child_sees_block_writes
+dynamic_parallelism.created_after_null_stream dynamic_parallelism.deep_recursion
+dynamic_parallelism.event_between_streams dynamic_parallelism.fire_and_forget_before_tail
+dynamic_parallelism.last_error_per_thread dynamic_parallelism.no_events_in_special_streams
+dynamic_parallelism.null_stream dynamic_parallelism.parent_reads_result
+dynamic_parallelism.parent_waits_for_child dynamic_parallelism.pending_launch_limit
+dynamic_parallelism.raised_launch_limit dynamic_parallelism.separate_streams
+dynamic_parallelism.shallow_recursion dynamic_parallelism.stream_per_launch
+dynamic_parallelism.stream_per_thread dynamic_parallelism.tail_after_later_child
+dynamic_parallelism.tail_launch dynamic_parallelism.tails_in_turn environment.conforming_program_ends
+environment.launch_blocking environment.launch_blocking_waiter environment.visible_devices
+error.assert_is_reported error.fault_is_sticky error.last_error_per_thread error.launch_reports_fault
+event.elapsed_time_beside_other_work event.elapsed_time_covers_work event.elapsed_time_errors
+event.elapsed_time_when_non_blocking event.never_recorded event.query_until_done
+event.record_leaves_out_later_work event.wait_holds_later_work event.wait_keeps_its_record
+graph.edge_orders_nodes graph.launch_follows_earlier_launch graph.launch_follows_stream
+graph.replays_keep_order handshake.cold_setter handshake.eager_loading handshake.pause_after_print
+handshake.pause_between_launches handshake.plain_flag handshake.preloaded handshake.print_then_pause
+handshake.same_stream hidden_wait.calls_after_release hidden_wait.create_and_destroy
+hidden_wait.first_launch hidden_wait.first_launch_and_second_thread hidden_wait.free
+hidden_wait.free_and_second_thread hidden_wait.free_async hidden_wait.free_host
+hidden_wait.free_host_and_second_thread hidden_wait.free_pooled hidden_wait.host_alloc hidden_wait.launch
+hidden_wait.malloc hidden_wait.memset hidden_wait.pageable_download
+hidden_wait.pageable_download_and_second_thread hidden_wait.pageable_upload hidden_wait.pinned_copy
+hidden_wait.set_function_attribute hidden_wait.set_stack_size hidden_wait.set_stack_size_and_second_thread
+host_function.after_fault host_function.callback_runs_once host_function.cuda_call_inside
+host_function.hands_call_to_thread host_function.holds_later_work host_function.lock_held_across_sync
+host_function.lock_released_before_sync host_function.ordered_by_event host_function.two_at_once
+host_function.waits_for_earlier_work litmus.block_scope_across_blocks litmus.independent_reads
+litmus.load_buffering litmus.message_passing litmus.read_read_coherence litmus.spin_lock
+litmus.store_buffering litmus.two_plus_two_writes litmus.volatile_flag litmus.write_to_read_causality
+loading.attributes_load_kernel loading.eager_on_request loading.lazy_by_default mapped_memory.shared_counter
+mapped_memory.wide_accesses_do_not_tear memory_operation.wait_before_write
+memory_operation.wait_before_write_one_connection memory_operation.wait_conditions memory_operation.wait_nor
+memory_operation.wide_write memory_operation.write_before_wait memory_operation.write_publishes_work
+printf.buffer_rules printf.flushed_by_waits printf.while_host_queries printf.while_kernel_waits
+process.call_after_main process.exit_with_kernel_running process.fork_before_use process.fresh_executable
+process.killed_with_kernel_running process.use_after_fork progress.device_sync_starts_work
+progress.grid_barrier_one_block_over progress.grid_barrier_that_fits progress.lane_waits_for_lane
+progress.lanes_share_a_lock progress.setter_launched_first progress.warp_waits_for_warp queue.connections_1
+queue.connections_32 queue.connections_8 queue.depth queue.long_burst queue.scaled_depth scheduling.cluster
+scheduling.cooperative_grid scheduling.lanes scheduling.oversized_backward_chain
+scheduling.oversized_barrier scheduling.oversized_forward_chain scheduling.oversized_mutex
+scheduling.resident_blocks scheduling.warps stream.copy_behind_kernel stream.destroyed_while_busy
+stream.device_sync_covers_threads stream.kernel_behind_kernel stream.launch_order_across_streams
+stream.priority_as_order stream.query_until_done submission.event_sync_beside_held_stream
+submission.event_sync_until_release submission.launch_then_one_query submission.launch_then_poll
+submission.launch_then_sleep submission.ping_pong_then_poll submission.ping_pong_then_sleep
+submission.pipeline_then_poll submission.pipeline_then_sleep submission.stream_sync_beside_held_stream
+submission.stream_sync_until_release watchdog.awaited_short_kernels watchdog.blocking_sync
+watchdog.long_kernel watchdog.queued_short_kernels watchdog.sliced_kernel watchdog.spinning_sync
+watchdog.stride_forms
+)";
+
+}  // namespace
+
+RunCatalog implied_catalog(const std::set<std::string>& plan) {
+  const std::string words = replace_all(std::string(trim(first_release_scenarios)), "\n", " ");
+  std::vector<std::string> first;
+  for (const std::string_view name : split(words, ' ')) first.emplace_back(name);
+  if (std::ranges::includes(first, plan)) return {first};
+  if (std::ranges::includes(plan, first)) return {{plan.begin(), plan.end()}};
+  return {};
+}
+
+}  // namespace headway
