@@ -1,5 +1,6 @@
 # The functions that another project calls, after find_package(Headway) or FetchContent.
 
+include(${CMAKE_CURRENT_LIST_DIR}/SourceDigest.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Suite.cmake)
 
 # headway_add_scenarios(<target> SOURCES <file>... PLATFORMS <folder> [LINK <library>...])
@@ -22,6 +23,7 @@ function(headway_add_scenarios target)
 
   add_executable(${target} ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE Headway::scenario ${arg_LINK})
+  headway_digest_sources(${target} ${arg_SOURCES})
   # The one manifest must serve every configuration. The generator expression keeps their names out of the path.
   get_property(output TARGET ${target} PROPERTY RUNTIME_OUTPUT_DIRECTORY)
   if(NOT output)

@@ -33,7 +33,7 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file(install/HeadwayConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT Programs NAMESPACE Headway:: DESTINATION ${package})
 install(FILES cmake/Api.cmake cmake/HeadwayConfig.cmake cmake/ScenarioLibrary.cmake cmake/ScenarioTests.cmake
-  cmake/Suite.cmake ${PROJECT_BINARY_DIR}/install/HeadwayConfigVersion.cmake DESTINATION ${package})
+  cmake/SourceDigest.cmake cmake/Suite.cmake ${PROJECT_BINARY_DIR}/install/HeadwayConfigVersion.cmake DESTINATION ${package})
 
 set(CPACK_GENERATOR TGZ)
 if(WIN32)

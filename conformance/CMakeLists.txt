@@ -10,3 +10,13 @@ headway_program(headway-scenarios IN libexec/headway
 headway_program(headway-scenarios-cdp IN libexec/headway
   SOURCES dynamic_parallelism.cpp
   LINK headway_scenario headway_kernels_cdp)
+
+set(patterns "")
+foreach(folder conformance kernels harness/worker/scenario harness/worker/litmus harness/worker/explore)
+  foreach(extension cpp hpp cu cuh)
+    list(APPEND patterns ${Headway_SOURCE_DIR}/${folder}/*.${extension})
+  endforeach()
+endforeach()
+file(GLOB all_that_runs CONFIGURE_DEPENDS ${patterns})
+headway_digest_sources(headway-scenarios ${all_that_runs})
+headway_digest_sources(headway-scenarios-cdp ${all_that_runs})

@@ -1,4 +1,4 @@
-"""The builds that CMake generates for other machines and other projects. Nothing is compiled."""
+"""The builds that CMake generates for other machines and other projects."""
 
 import json
 import os
@@ -114,6 +114,36 @@ class AddTestTest(ScratchTest):
             with self.subTest(command):
                 self.assertEqual(written[f"app.t{at}"].partition(' "--" ')[2], written[f"plain.t{at}"])
         self.assertRegex(written["app.reordered"], r'"--timeout" "5" .* "--" "run" "one"$')
+
+
+class SourceDigestTest(ScratchTest):
+    def digest_after(self, name, content):
+        (self.folder / name).write_bytes(content)
+        self.succeed("cmake", "--build", "build")
+        return self.succeed("build/worker").stdout
+
+    def test_follows_what_the_sources_say_without_a_new_configuration(self):
+        self.write("main.cpp", """
+            extern "C" int puts(const char*);
+            namespace headway { bool note_source_digest(const char* digest) { return puts(digest); } }
+            int main() {}""")
+        self.write("a [kernel].cu", "")
+        self.write("CMakeLists.txt", f"""
+            cmake_minimum_required(VERSION 3.25)
+            project(Stub CXX)
+            include("{ROOT}/cmake/SourceDigest.cmake")
+            add_executable(worker main.cpp)
+            headway_digest_sources(worker main.cpp "a [kernel].cu" generated_later.cpp $<0:not_a_file>)""")
+        self.succeed("cmake", "-S", ".", "-B", "build", "-G", "Ninja")
+        first = self.digest_after("a [kernel].cu", b"one;\ntwo;\n")
+        self.assertRegex(first, "^[0-9a-f]{64}$")
+        self.assertNotEqual(self.digest_after("a [kernel].cu", b"one;\nthree;\n"), first)
+        self.assertEqual(self.digest_after("a [kernel].cu", b"one;\r\ntwo;\r\n"), first)
+
+    def test_each_worker_of_the_catalog_has_one(self):
+        for worker in "headway-scenarios", "headway-scenarios-cdp":
+            listed = self.succeed(ROOT / "build/libexec/headway" / worker, "--list-digests").stdout
+            self.assertEqual(len(json.loads(listed)), 1)
 
 
 class ManifestTest(ScratchTest):
