@@ -5,7 +5,7 @@ Spell those out, as in --tests-regex: PowerShell would read -R as -RequireGpu.
 #>
 [CmdletBinding(PositionalBinding = $false)]
 param(
-    # Fail if nothing could run.
+    # Fail if too little was tested to qualify.
     [switch] $RequireGpu,
     # Fail on an unrecorded or inconclusive outcome too.
     [switch] $Strict,
@@ -49,6 +49,8 @@ try {
     }
     ''
     $lines
+    $results = Join-Path $env:HEADWAY_OUT 'results.json'
+    if (Select-String -LiteralPath $results -Pattern '^ *"obstacle": "[^"]' -Quiet) { $status = 2 }
     if ($lines -cmatch '^NOT QUALIFIED: the GPU stopped answering') { $status = 3 }
     exit $status
 } finally {

@@ -166,7 +166,7 @@ GUARANTEE(stalls, in_teardown, "Passes, and never exits.", {.timeout = 3s}) { st
 
 GUARANTEE(taken, at_startup, "Finds that another process has taken the GPU.", {}) {
   fake::append("ailment", "busy");
-  conclude(Outcome::crash, "cudaFree returned cudaErrorDevicesUnavailable (46)");
+  conclude(Outcome::crash, "cudaFree returned cudaErrorMpsMaxClientsReached (808)");
 }
 
 }  // namespace

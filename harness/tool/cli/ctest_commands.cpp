@@ -39,7 +39,7 @@ StepwiseRun stepwise_run(const Inputs& inputs, const Options& options) {
 std::string leave_summary(const Inputs& inputs, const StepwiseRun& steps, const Options& options) {
   std::string summary = fmt::format("{}Results: {}\n", terminal::summary(steps.run()),
                                     log_text(to_text(steps.folder().results_path())));
-  os::write_file(to_path(options.out) / "summary.txt", summary);
+  steps.folder().save_summary(summary);
   leave_reports(inputs, steps.run(), to_path(options.out));
   return summary;
 }

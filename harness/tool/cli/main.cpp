@@ -14,7 +14,7 @@ CLI::Option* add_shard(CommandLine& line, CLI::App& command) {
 
 /// ctest passes no flags on, so each of these has a variable.
 void add_session_options(CommandLine& line, CLI::App& command) {
-  command.add_flag("--require-gpu", line.options.run.require_gpu, "Fail if nothing could run")
+  command.add_flag("--require-gpu", line.options.run.require_gpu, "Fail if too little was tested to qualify")
       ->envname("HEADWAY_REQUIRE_GPU");
   command
       .add_flag("--disruptive", line.options.run.disruptive,

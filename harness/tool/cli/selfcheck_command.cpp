@@ -24,6 +24,18 @@ ExitStatus show(const Selfcheck& check, const Options& options) {
   return status == ExitStatus::nothing_ran && options.run.require_gpu ? ExitStatus::failed : status;
 }
 
+/// Once for all the trials.
+Machine examine_and_try(const Suite& suite, const SessionSettings& settings) {
+  Machine machine = examine_machine(suite.probe, settings.timeouts, settings.device);
+  if (machine.state != GpuState::ready) return machine;
+  const GpuLock gpu(machine.gpu_id, settings.gpu_wait, settings.notify);
+  if (const auto ailment = check_health(suite.probe, settings.timeouts, settings.device)) {
+    machine.state = ailment->state;
+    machine.problem = ailment->problem;
+  }
+  return machine;
+}
+
 ExitStatus merge_parts(const Options& options) {
   std::optional<Selfcheck> whole;
   for (const std::string& path : options.results) {
@@ -72,12 +84,13 @@ ExitStatus selfcheck(const Options& options) {
     if (scenario.kind == Kind::guarantee) check.guarantees[scenario.name] = scenario.clauses;
   }
   save(check, options);  // so that an earlier check cannot speak for this one
-  const Machine machine = examine_machine(inputs.suite.probe, settings.timeouts, settings.device);
+  const Machine machine = examine_and_try(inputs.suite, settings);
   settings.examined = machine;
   check.platform = machine.fingerprint;
   if (machine.state != GpuState::ready) {
     complain("nothing was checked: " + machine.problem);
     if (options.json) say(to_json_document(check));
+    if (is_blameless(machine.state)) return ExitStatus::bad_input;
     const bool excused = machine.state == GpuState::absent && !options.run.require_gpu;
     return excused ? ExitStatus::nothing_ran : ExitStatus::failed;
   }

@@ -41,6 +41,7 @@ ExitStatus test(const Options& options) {
   const std::filesystem::path probe = suite_of(options).probe;
   const Device device = settings_of(options).device;
   const Machine machine = examine_machine(probe, options.session.timeouts, device);
+  if (is_blameless(machine.state)) throw Obstructed(machine.problem);
   if (machine.state != GpuState::ready && (machine.state != GpuState::absent || options.run.require_gpu)) {
     complain(machine.problem);
     return ExitStatus::failed;
@@ -56,6 +57,7 @@ ExitStatus test(const Options& options) {
 
   if (gpu && (result.seen.killed || result.seen.outcome == Outcome::crash)) {
     if (const auto ailment = check_health(probe, options.session.timeouts, device)) {
+      if (is_blameless(ailment->state)) throw Obstructed(ailment->problem);
       complain("afterwards the GPU failed its health check: " + ailment->problem);
       return ExitStatus::gpu_lost;
     }

@@ -46,10 +46,10 @@ std::optional<std::string> reason_not_to_resume(const Run& run, const Resumption
 }
 
 std::optional<std::string> reason_not_to_resume_on(const Run& run, const Fingerprint& machine) {
-  const bool never_probed = run.results.empty() && run.platform.get("gpu") == unknown_fact &&
-                            run.platform.get(injected_fact) == machine.get(injected_fact);
+  const bool nothing_to_mix =
+      run.results.empty() && run.platform.get(injected_fact) == machine.get(injected_fact);
   const auto changes = differences(machine, run.platform);
-  if (never_probed || changes.empty()) return std::nullopt;
+  if (nothing_to_mix || changes.empty()) return std::nullopt;
   return "on another platform: " + join(changes, "; ");
 }
 
@@ -58,7 +58,7 @@ void reopen(Run& run, const Resumption& asked, const Fingerprint& machine) {
   run.options.strict |= asked.options.strict;
   run.options.require_gpu |= asked.options.require_gpu;
   run.options.long_tier |= asked.options.long_tier;
-  run.options.disruptive = asked.options.disruptive;  // consent is not carried over
+  run.options.disruptive |= asked.options.disruptive;
 
   std::set<std::string> owed(run.not_run.begin(), run.not_run.end());
   for (const Scenario& scenario : asked.also) {

@@ -15,12 +15,12 @@ namespace {
 constexpr const char* own_folder = ".headway";
 constexpr const char* parts_folder = "gpus";
 constexpr const char* selections_folder = "selected";
+constexpr const char* summary_file = "summary.txt";
 
 /// Each report, with words that tell it from a user's file of that name.
 constexpr auto run_reports = std::to_array<std::pair<const char*, const char*>>({
     {"report.html", "<b>Headway</b> CUDA ordering and progress"},
     {"junit.xml", "<testsuites name=\"Headway\""},
-    {"summary.txt", "\nResults: "},
 });
 
 std::filesystem::path made_own_folder(const std::filesystem::path& folder) {
@@ -55,6 +55,11 @@ RunFolder::RunFolder(const std::filesystem::path& path, Sharing sharing)
 }
 
 void RunFolder::save(const Run& run) const { os::write_file(results_path(), to_json_document(run)); }
+
+void RunFolder::save_summary(const std::string& text) const {
+  os::write_file(own_ / summary_file, text);
+  os::write_file(path_ / summary_file, text);
+}
 
 void RunFolder::note(const Attempt& attempt) const {
   os::write_file(note_path_, to_json_line({{"scenario", attempt.scenario}, {"attempt", attempt.number}}));
@@ -125,12 +130,18 @@ std::filesystem::path RunFolder::lease_path(const std::filesystem::path& folder)
 
 RunFolder::Contents RunFolder::discard_reports() const {
   Contents discarded;
-  for (const auto& [name, mark] : run_reports) {
+  const auto discard_if = [&](const char* name, const auto& is_ours) {
     auto text = contents_of(path_ / name);
-    if (!text || text->find(mark) == std::string::npos) continue;
+    if (!text || !is_ours(*text)) return;
     os::discard_file(path_ / name);
     discarded[path_ / name] = std::move(text);
-  }
+  };
+  for (const auto& report : run_reports)
+    discard_if(report.first,
+               [&](const std::string& text) { return text.find(report.second) != std::string::npos; });
+  // No words tell a summary from a log that a user kept of a run. Under ctest it is to be overwritten anyway.
+  discard_if(summary_file,
+             [&](const std::string& text) { return turn_ || text == contents_of(own_ / summary_file); });
   return discarded;
 }
 

@@ -23,6 +23,7 @@ class RunFolder {
   [[nodiscard]] std::filesystem::path results_path() const { return path_ / "results.json"; }
   /// Durable once it returns.
   void save(const Run& run) const;
+  void save_summary(const std::string& text) const;
 
   /// What some files held, if they existed.
   using Contents = std::map<std::filesystem::path, std::optional<std::string>>;

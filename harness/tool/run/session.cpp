@@ -39,6 +39,11 @@ std::vector<std::string> xid_messages(std::string_view log) {
   return messages;
 }
 
+/// A failed CUDA call is a crash only while the worker is starting.
+bool was_turned_away(const Observation& seen) {
+  return seen.outcome == Outcome::crash && seen.where.find(" returned cudaError") != std::string::npos;
+}
+
 Outcome outcome_without_gpu(GpuState state) {
   if (state == GpuState::absent) return Outcome::skip;
   return state == GpuState::unresponsive ? Outcome::timeout : Outcome::crash;
@@ -92,6 +97,7 @@ void Session::resume(const Resumption& asked) {
   if (machine_.state != GpuState::ready) return;
   folder_.discard_reports();
   reopen(run_, asked, machine_.fingerprint);
+  consent_withdrawn_ = !asked.options.disruptive;
   if (run_.catalog.digest.empty()) folder_.adopt_first_release_note();
   account_for_dead_attempt();
   save();
@@ -158,10 +164,12 @@ void Session::account_for_dead_attempt() {
 
 Result Session::attempt(const Scenario& scenario) {
   if (os::interrupted()) throw Interrupted();
+  RunOptions allowed = run_.options;
+  if (consent_withdrawn_) allowed.disruptive = false;
   std::optional<Observation> unstarted;
   if (machine_.state != GpuState::ready) {
     unstarted = {.outcome = outcome_without_gpu(machine_.state), .where = machine_.problem};
-  } else if (const auto reason = reason_to_withhold(scenario, machine_.fingerprint, run_.options)) {
+  } else if (const auto reason = reason_to_withhold(scenario, machine_.fingerprint, allowed)) {
     unstarted = {.outcome = Outcome::skip, .where = *reason};
   } else if (const auto risk = settings_.injection ? reason_not_to_inject(*settings_.injection, scenario,
                                                                           machine_.fingerprint)
@@ -203,8 +211,7 @@ Result Session::execute(const Scenario& scenario) {
   seen.driver_log = xid_messages(kernel_log.read());
   if (ailment && ailment->state == GpuState::busy) {
     // Another process has taken the GPU. What never got a context says nothing, and stays owed.
-    if (seen.where.find("cudaErrorDevicesUnavailable") == std::string::npos)
-      store(judged(scenario, std::move(seen)), /*more_attempts=*/true);
+    if (!was_turned_away(seen)) store(judged(scenario, std::move(seen)), /*more_attempts=*/true);
     give_way(ailment->problem);
   }
   if (ailment) {

@@ -42,8 +42,8 @@ class Obstructed : public InputError {
   using InputError::InputError;
 };
 
-/// One process's part in a run: all of it under `headway run`, one step under ctest. Each change is on disk
-/// before the call returns. Start with `begin`, `resume` or `join`.
+/// One process's part in a run: all of it under `headway run`, one step under ctest. Unless saves are paced,
+/// each change is on disk before the call returns. Start with `begin`, `resume` or `join`.
 class Session {
  public:
   Session(const Suite& suite, const Platforms& platforms, const RunFolder& folder, SessionSettings settings);
@@ -99,6 +99,7 @@ class Session {
   Clock::time_point counted_until_ = Clock::now();
   Pacer saves_;
   std::size_t unsaved_ = 0;
+  bool consent_withdrawn_ = false;  ///< A resumed run needs --disruptive again.
 };
 
 }  // namespace headway

@@ -74,6 +74,14 @@ TEST_F(Qualifying, ResumeRunsWhatLongAndDisruptiveAdd) {
   EXPECT_TRUE(ended(headway({"run", "--resume", "--long", "--disruptive"}), 1));
   EXPECT_EQ(journal(), "--fingerprint --health risky.trips_watchdog --health slow.passes");
   EXPECT_EQ(results().results.back().counts, (std::map<Outcome, int>{{Outcome::pass, 1}}));
+  EXPECT_TRUE(ended(headway({"run", "--resume"}), 1));
+  EXPECT_TRUE(results().options.disruptive);
+}
+
+TEST_F(Qualifying, ResumeNeedsDisruptiveAgain) {
+  set_machine(GpuState::ready, {{"watchdog", "true"}});
+  EXPECT_TRUE(ended(headway({"run", "early.*", "--disruptive"}), 0));
+  EXPECT_TRUE(ended(headway({"run", "--resume", "risky.*"}), 0, {"--disruptive runs it"}));
 }
 
 TEST_F(Qualifying, AnEarlierRunDoesNotOutliveAWaitForTheGpu) {
@@ -162,6 +170,7 @@ TEST_F(Qualifying, ABusyGpuOrAWrongToolkitIsNotTheDriversFault) {
     EXPECT_EQ(stored("decision"), "incomplete");
   }
   folder.write("ailment", "");
+  set_machine(GpuState::ready, {{"cuda_runtime", "12.9"}});
   EXPECT_TRUE(ended(headway({"run", "--resume"}), 0, {"1 expected"}));
 }
 

@@ -86,7 +86,7 @@ TEST_F(Injecting, PartsMergeIntoOneCheck) {
 
 TEST_F(Injecting, FullGivesALegalDriverTheWholeCatalogAndStopsWithTheGpu) {
   EXPECT_TRUE(ended(selfcheck({"--full", "l*"}), 0));
-  EXPECT_EQ(journal(), "--fingerprint early.passes early.passes");
+  EXPECT_EQ(journal(), "--fingerprint --health early.passes early.passes");
   EXPECT_TRUE(ended(selfcheck({"--full"}), 3, {"stopped answering after fatal.breaks_gpu under slow"}));
   EXPECT_FALSE(exists(folder / "check/unchanged"));
 }
@@ -98,6 +98,8 @@ TEST_F(Injecting, EachRunGetsTheSeed) {
 
 TEST_F(Injecting, SelfcheckSaysWhyItCannotRun) {
   EXPECT_TRUE(ended(selfcheck({"lyes"}), 2, {"did you mean 'lies'"}));
+  folder.write("ailment", "unsupported");
+  EXPECT_TRUE(ended(selfcheck({}), 2, {"nothing was checked: the GPU is unsupported"}));
   set_machine(GpuState::absent);
   EXPECT_TRUE(ended(selfcheck({"--list"}), 0, {"loose", "control"}));
   EXPECT_TRUE(ended(selfcheck({}), 77, {"the fake GPU is absent"}));

@@ -49,5 +49,12 @@ TEST_F(WrappedTest, ABrokenDriverFailsAndATypoIsRefused) {
   EXPECT_TRUE(ended(wrap("app.other", "60", passing), 2, {"did you mean 'app.stalls'?"}));
 }
 
+TEST_F(WrappedTest, BlamesNeitherItselfNorTheDriverForAnObstacle) {
+  folder.write("ailment", "busy");
+  EXPECT_TRUE(ended(wrap("app.stalls", "0.2", stalling), 2, {"the GPU is busy"}));
+  set_machine(GpuState::unsupported);
+  EXPECT_TRUE(ended(wrap("app.other", "60", passing), 2, {"the fake GPU is unsupported"}));
+}
+
 }  // namespace
 }  // namespace headway

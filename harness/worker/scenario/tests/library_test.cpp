@@ -80,6 +80,8 @@ constexpr auto library_cases = std::to_array<LibraryCase>({
     {"fault_of_slow_work", right, pass},
     {"fault_of", faulting, pass},
     {"fault_of", right, wrong},
+    {"call_of_newer_driver", right, skip, "a new call returned"},
+    {"code_of_newer_driver", right, skip, "a launch returned"},
 });
 
 std::string name_of_case(const LibraryCase& one) {

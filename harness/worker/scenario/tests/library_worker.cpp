@@ -18,7 +18,7 @@ bool declare_on_fake(const char* name, void (*body)(const Stream&)) {
 #define ON_FAKE(name)                                                                      \
   void library_##name(const Stream& stream);                                               \
   [[maybe_unused]] const bool name##_is_declared = declare_on_fake(#name, library_##name); \
-  void library_##name(const Stream& stream)
+  void library_##name([[maybe_unused]] const Stream& stream)
 
 /// Leaves a wait that has run out of time, as if the machine had stood still for seconds.
 void expire_a_wait() {
@@ -170,6 +170,10 @@ ON_FAKE(must_happen_unaided) {
   const Marker marker(stream);
   must_happen_unaided("the kernel", [&] { return marker.has_run(); }, {stream});
 }
+
+ON_FAKE(call_of_newer_driver) { check(cudaErrorCallRequiresNewerDriver, "a new call"); }
+
+ON_FAKE(code_of_newer_driver) { check(cudaErrorUnsupportedPtxVersion, "a launch"); }
 
 ON_FAKE(fault_of) { EXPECT_EQ(fault_of(stream, cudaSuccess), cudaErrorLaunchFailure); }
 

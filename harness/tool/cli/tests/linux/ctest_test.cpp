@@ -235,6 +235,8 @@ TEST_F(UnderCtest, ARerunOfWhatFailedIsNoQualification) {
               testing::HasSubstr("Selection passed.\nThis selection ran 1 of the catalog's 2 scenarios"));
   EXPECT_TRUE(ended(ctest({}), 0));
   EXPECT_THAT(folder.read("out/summary.txt"), testing::HasSubstr("\nQualified.\nResults: "));
+  EXPECT_TRUE(ended(headway({"run", "early.*"}), 0));
+  EXPECT_FALSE(exists(folder / "out/summary.txt"));
 }
 
 TEST_F(UnderCtest, ABusyGpuFailsTheSetUpAndSaysSo) {

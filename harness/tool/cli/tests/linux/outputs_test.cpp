@@ -46,11 +46,13 @@ TEST_F(Outputs, GoIntoAPipe) {
 
 TEST_F(Outputs, ARunLeavesTheUsersFilesInItsFolderAlone) {
   const Words own = {"summary.txt", ".gpus/0/notes", ".running", ".ctest", ".holder", "results.json.draft"};
-  for (const std::string& name : own) folder.write("out/" + name, "mine");
+  const std::string log_of_a_run = headway({"run", "early.*"}).out;
+  for (const std::string& name : own) folder.write("out/" + name, log_of_a_run);
+  remove(folder / "out/report.html");
   create_symlink(folder / "published.html", folder / "out/report.html");
   for (const Words& command : {Words{"run", "early.*"}, {"run", "plain.passes"}, {"run", "--resume"}})
     EXPECT_TRUE(ended(headway(command), 0));
-  for (const std::string& name : own) EXPECT_EQ(folder.read("out/" + name), "mine") << name;
+  for (const std::string& name : own) EXPECT_EQ(folder.read("out/" + name), log_of_a_run) << name;
   EXPECT_THAT(folder.read("published.html"), testing::HasSubstr("plain.passes"));
 }
 

@@ -106,7 +106,9 @@ class Sequences : public Bench, public testing::WithParamInterface<unsigned> {
     folder.write("journal", "");
     {
       const os::FileLock gpu_lock(gpu.lock_path());
-      if (mishap == Mishap::killed_waiting) ASSERT_TRUE(eventually([&] { return gpu_lock.try_lock(); }));
+      if (mishap == Mishap::killed_waiting) {
+        ASSERT_TRUE(eventually([&] { return gpu_lock.try_lock(); }));
+      }
       BackgroundRun process(environment, {}, command, folder / "log");
       const auto stuck = [&] {
         return stalls ? journal().ends_with(victim)
