@@ -43,11 +43,22 @@ void check_observation(const Result& result) {
     contradict("'{}' passed, but holds a program that failed", name);
 }
 
+/// A skip or a breakdown may end a scenario's attempts early.
+void check_attempts(const Result& result, int repeat) {
+  const bool may_end_early = result.gpu_lost || std::ranges::any_of(result.counts, [](const auto& count) {
+                               return count.first == Outcome::skip || is_breakdown(count.first);
+                             });
+  if (result.attempts() < repeat && !may_end_early)
+    contradict("it is 'complete', but '{}' had {} of {} attempts", result.scenario.name, result.attempts(),
+               repeat);
+}
+
 void check_progress(const Run& run) {
   if (!run.complete) return;
   if (!run.not_run.empty()) contradict("it is 'complete', but '{}' did not run", run.not_run.front());
   if (!run.stopped_after.empty()) contradict("it is 'complete', but stopped after '{}'", run.stopped_after);
   if (!run.obstacle.empty()) contradict("it is 'complete', but has an 'obstacle'");
+  for (const Result& result : run.results) check_attempts(result, run.options.repeat);
 }
 
 void check_plan(const Run& run) {

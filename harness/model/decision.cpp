@@ -38,7 +38,7 @@ bool qualifies(const Run& run) { return decide(run) == Decision::qualified && sc
 
 ExitStatus exit_status(const Run& run) {
   if (!run.stopped_after.empty()) return ExitStatus::gpu_lost;
-  if (!run.complete) return ExitStatus::interrupted;
+  if (!run.complete) return run.obstacle.empty() ? ExitStatus::interrupted : ExitStatus::bad_input;
   if (has_failure(run)) return ExitStatus::failed;
   if (run.options.require_gpu) {
     if (std::ranges::none_of(run.results, &Result::tested)) return ExitStatus::failed;

@@ -137,7 +137,8 @@ struct Run {
   std::vector<Result> results;       ///< In name order.
   ShardSet shards;
   RunCatalog catalog;
-  std::string obstacle;  ///< What kept it from a GPU that may well be healthy.
+  std::string obstacle;      ///< What kept it from testing a GPU that may well be healthy.
+  std::string expectations;  ///< A digest of what the platform files expected here. Empty in an old file.
 
   [[nodiscard]] const Result* find(std::string_view scenario) const;
   /// The scenarios that have a result or are owed one.

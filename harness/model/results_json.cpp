@@ -73,7 +73,7 @@ Result result_from(const Json& json) {
     if (count < 1) throw InputError(fmt::format("counts: '{}' must be a whole number from 1", name));
     result.counts[reading("counts", [&] { return Json(name).get<Outcome>(); })] = count;
   }
-  if (result.counts.empty()) result.counts[result.seen.outcome] = 1;
+  if (find_member(json, "counts") == nullptr) result.counts[result.seen.outcome] = 1;
   return result;
 }
 
@@ -143,6 +143,7 @@ Json outline_of(const Run& run) {
           {"stopped_after", null_if_empty(run.stopped_after)},
           {"obstacle", null_if_empty(run.obstacle)},
           {"not_run", run.not_run},
+          {"expectations", null_if_empty(run.expectations)},
           {"catalog", {{"digest", null_if_empty(run.catalog.digest)}, {"scenarios", run.catalog.scenarios}}}};
 }
 
@@ -170,7 +171,8 @@ Run outline_from(const Json& json) {
           .stopped_after = defaulted<std::string>(json, "stopped_after"),
           .not_run = defaulted<std::vector<std::string>>(json, "not_run"),
           .shards = reading("shards", [&] { return shards_from(defaulted<Json>(json, "shards")); }),
-          .obstacle = defaulted<std::string>(json, "obstacle")};
+          .obstacle = defaulted<std::string>(json, "obstacle"),
+          .expectations = defaulted<std::string>(json, "expectations")};
 
   if (!run.platform.injected()) run.platform.set(injected_fact, defaulted<std::string>(json, "injected"));
 

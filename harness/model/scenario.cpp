@@ -99,7 +99,10 @@ std::vector<Scenario> Catalog::select(const std::vector<std::string>& globs) con
     if (std::ranges::any_of(scenarios_, matches)) continue;
     if (is_glob(glob)) throw InputError(fmt::format("no scenario matches '{}'; see `headway list`", glob));
     std::vector<std::string> candidates = names();
-    for (const Scenario& scenario : scenarios_) candidates.push_back(scenario.area() + ".*");
+    for (const Scenario& scenario : scenarios_) {
+      if (const std::string area = scenario.area() + ".*"; area != candidates.back())
+        candidates.push_back(area);
+    }
     throw InputError(unknown_name("scenario", glob, candidates));
   }
   std::vector<Scenario> selected;

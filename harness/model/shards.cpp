@@ -35,8 +35,10 @@ void absorb_shard(Run& whole, Run shard) {
   whole.options.disruptive &= shard.options.disruptive;
   whole.options.long_tier &= shard.options.long_tier;
   whole.options.stress.soak = std::min(whole.options.stress.soak, shard.options.stress.soak);
+  whole.options.stress.seed = std::min(whole.options.stress.seed, shard.options.stress.seed);
   whole.options.repeat = std::min(whole.options.repeat, shard.options.repeat);
   if (whole.stopped_after.empty()) whole.stopped_after = shard.stopped_after;
+  if (whole.expectations.empty()) whole.expectations = shard.expectations;
   if (whole.obstacle.empty()) whole.obstacle = shard.obstacle;
   std::ranges::move(shard.not_run, std::back_inserter(whole.not_run));
   std::ranges::sort(whole.not_run);
@@ -87,6 +89,8 @@ std::optional<std::string> reason_not_to_merge(const Run& one, const Run& other)
     return "another platform: " + join(unlike, "; ");
   if (one.version != other.version) return fmt::format("Headway is {}, not {}", one.version, other.version);
   if (one.catalog != other.catalog) return digest_mismatch(one.catalog.digest, other.catalog.digest);
+  if (one.expectations != other.expectations && !one.expectations.empty() && !other.expectations.empty())
+    return "the platform files changed between them; --resume judges the earlier one again";
   if (one.shards.count != other.shards.count)
     return fmt::format("it is one of {} shards, not {}", one.shards.count, other.shards.count);
   if (one.shards.selection != other.shards.selection) return "other scenarios were selected";

@@ -6,7 +6,7 @@ headway_library(headway_tool
     expectations/conditions.cpp expectations/lint.cpp expectations/platform_file.cpp
     expectations/platforms.cpp expectations/version.cpp
     record/amendment.cpp record/files.cpp record/line_edits.cpp record/plan.cpp record/platform_text.cpp
-    run/companion.cpp run/device.cpp run/driver_holder.cpp run/gpu_lock.cpp run/helpers.cpp run/privacy.cpp
+    run/companion.cpp run/device.cpp run/drift.cpp run/driver_holder.cpp run/gpu_lock.cpp run/helpers.cpp run/privacy.cpp
     run/resumption.cpp run/run_folder.cpp run/safety.cpp run/session.cpp run/stepwise_run.cpp run/suite.cpp
     run/timeline.cpp run/transcript.cpp
     diagnose/backlog.cpp diagnose/buffer_folder.cpp diagnose/buffer_reader.cpp diagnose/diagnosis.cpp

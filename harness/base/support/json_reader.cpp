@@ -47,8 +47,10 @@ class JsonBuilder {
     const std::span names = std::span(keys_).last(members.size());
     Json::object_t object;
     object.reserve(members.size());
-    for (std::size_t index = 0; index < members.size(); ++index)
-      object[names[index]] = std::move(members[index]);
+    for (std::size_t index = 0; index < members.size(); ++index) {
+      if (!object.emplace(names[index], std::move(members[index])).second)
+        throw InputError(fmt::format("an object has the key '{:.100}' twice", names[index]));
+    }
     keys_.resize(keys_.size() - members.size());
     values_.resize(values_.size() - members.size());
     return add(std::move(object));

@@ -106,6 +106,8 @@ TEST(ResultsJson, RefusesAFileThatContradictsItself) {
       {{set("/results/1/verdict", "waived")}, "'a.c' has the verdict waived, but"},
       {{set("/results/0/counts/hang", 1)}, "'a.b' has the verdict expected, but its outcome hang"},
       {{set("/results/1/counts", {{"pass", 1}})}, "'a.c' has the outcome wrong, which its 'counts' lack"},
+      {{set("/results/0/counts", Json::object())}, "'a.b' has the outcome pass, which its 'counts' lack"},
+      {{set("/options/repeat", 5)}, "it is 'complete', but 'a.b' had 1 of 5 attempts"},
       {{set("/results/0/gpu_lost", true)}, "'a.b' lost the GPU"},
       {{set("/results/0/killed", true)}, "'a.b' passed, but was killed"},
       {{set("/results/0/scenario", "a.a")}, "its catalog lacks 'a.a'"},
@@ -118,6 +120,9 @@ TEST(ResultsJson, RefusesAFileThatContradictsItself) {
     const auto file = folder.write("results.json", to_json_line(sound.patch(patch)));
     EXPECT_THAT(refusal([&] { load_run(file); }), HasSubstr(": the file contradicts itself: " + cause));
   }
+  const auto twice = folder.write("twice.json", replace_all(to_json_line(sound), R"("outcome":"pass")",
+                                                            R"("outcome":"wrong","outcome":"pass")"));
+  EXPECT_THAT(refusal([&] { load_run(twice); }), HasSubstr("has the key 'outcome' twice"));
 }
 
 TEST(ResultsJson, OfTheFirstReleaseAreJudgedAgainstItsCatalog) {

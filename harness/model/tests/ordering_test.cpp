@@ -212,6 +212,14 @@ TEST(Ordering, ASyncSaysNothingOfWorkSubmittedWhileItWaited) {
             "1 STREAM-6;2 FP-5;");
 }
 
+TEST(Ordering, AnEventSyncSaysNothingOfARecordMadeWhileItWaited) {
+  const Call record{record_event, free_stream, 1};
+  Call sync{.operation = event_sync, .handle = 1};
+  EXPECT_EQ(last_edges({record, record, sync}), "1 EVENT-1;");
+  sync.overlapped = 1;
+  EXPECT_EQ(last_edges({record, record, sync}), "");
+}
+
 TEST(Ordering, OpensAGraphIntoItsNodes) {
   constexpr std::array<std::uint32_t, 4> parents{0, 0, 0b011, 0b001};
   Order order;

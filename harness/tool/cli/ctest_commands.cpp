@@ -39,9 +39,17 @@ StepwiseRun stepwise_run(const Inputs& inputs, const Options& options) {
 std::string leave_summary(const Inputs& inputs, const StepwiseRun& steps, const Options& options) {
   std::string summary = fmt::format("{}Results: {}\n", terminal::summary(steps.run()),
                                     log_text(to_text(steps.folder().results_path())));
-  steps.folder().save_summary(summary);
-  leave_reports(inputs, steps.run(), to_path(options.out));
+  os::write_file(to_path(options.out) / "summary.txt", summary);
+  leave_reports(inputs, steps.run(), to_path(options.out), Edition::last);
   return summary;
+}
+
+/// An obstacle ends the run, so headway.end will not sum it up.
+const Result& attempt_or_sum_up(const Inputs& inputs, StepwiseRun& steps, const Options& options) try {
+  return steps.attempt(inputs.suite.catalog.at(options.scenario));
+} catch (const Obstructed&) {
+  leave_summary(inputs, steps, options);
+  throw;
 }
 
 }  // namespace
@@ -74,7 +82,7 @@ ExitStatus ctest_step(const Options& options) {
   }
 
   // All attempts so far, merged: `ctest --repeat until-pass` would forget a failure once one passes.
-  const Result& result = steps.attempt(scenario);
+  const Result& result = attempt_or_sum_up(inputs, steps, own);
   const Run& run = steps.run();
   say_to_ctest(fmt::format("{}: {}\n{}", scenario.name, terminal::verdict_line(result, run.options),
                            terminal::explanation(result, rerun_command(own, run.options, scenario.name)) +

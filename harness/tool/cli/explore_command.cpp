@@ -139,7 +139,7 @@ ExitStatus run_exploration(const Options& options) {
     if (news.latest && run.find(news.scenario->name) == nullptr)
       tell(session.store_unobserved(*news.scenario, news.as_interrupted()));
   }
-  leave_reports(inputs, run, out);
+  leave_reports(inputs, run, out, Edition::last);
   if (session.machine().state != GpuState::ready) complain(session.machine().problem);
   say(options.json ? to_json_document(exploration_document(run, out))
                    : fmt::format("\n{}Report: {}\n", exploration_conclusion(run),

@@ -21,9 +21,13 @@ ExitStatus merge(const Options& options) {
   }
   const Run whole = merge_shards(std::move(shards)).front();
   write_output(out, to_json_document(whole));
+  if (out.filename() == "results.json") {
+    for (const auto& [report, text] : RunFolder::reports_in(out.parent_path()))
+      complain(to_text(report) + " is of an earlier run; `headway report` makes a report of this one");
+  }
   say(fmt::format("{}Results: {}\n", terminal::summary(whole), log_text(options.out)));
   const ExitStatus status = exit_status(whole);
-  return status == ExitStatus::interrupted ? ExitStatus::failed : status;
+  return whole.complete || status == ExitStatus::gpu_lost ? status : ExitStatus::failed;
 }
 
 }  // namespace headway::cli

@@ -111,8 +111,10 @@ std::string failure_files_text(const Result& result, const std::filesystem::path
          log_text(os::shell_word(to_text(files.replay))) + "\n";
 }
 
-void leave_reports(const Inputs& inputs, const Run& run, const std::filesystem::path& folder) {
+void leave_reports(const Inputs& inputs, const Run& run, const std::filesystem::path& folder,
+                   Edition edition) {
   const auto leave = [&](const std::filesystem::path& path, const auto& write) {
+    if (std::error_code absent; edition == Edition::so_far && is_fifo(path, absent)) return;
     try {
       os::write_file(path, write());
     } catch (const InputError& error) {

@@ -6,10 +6,14 @@
 
 namespace headway::cli {
 
+/// A pipe can be written only once, so it gets only the last report.
+enum class Edition : std::uint8_t { so_far, last };
+
 /// Writes report.html, junit.xml and the files of each generated program that failed. It complains of a
 /// failure and goes on, so that the exit status stays the run's. Call it as a run begins too: if the run is
 /// killed, no earlier run's report then speaks for it.
-void leave_reports(const Inputs& inputs, const Run& run, const std::filesystem::path& folder);
+void leave_reports(const Inputs& inputs, const Run& run, const std::filesystem::path& folder,
+                   Edition edition = Edition::so_far);
 
 struct FailureFiles {
   std::filesystem::path reproducer;

@@ -46,7 +46,7 @@ bool can_go_on(const Session& session, const Options& options) {
 }
 
 void tell_end(const Inputs& inputs, const Run& run, const Options& options, const RunFolder& folder) {
-  leave_reports(inputs, run, to_path(options.out));
+  leave_reports(inputs, run, to_path(options.out), Edition::last);
   say(fmt::format("\n{}Results: {}\n", terminal::summary(run), log_text(to_text(folder.results_path()))));
   if (!run.complete)
     say(fmt::format("To go on, add --resume --out {}\n", log_text(os::shell_word(options.out))));

@@ -7,12 +7,22 @@ namespace {
 
 bool allows(const Condition& condition, const std::string& value) {
   if (const auto* choices = std::get_if<Choices>(&condition.allowed))
-    return choices->contains(lowercase(value));
+    return choices->contains(as_choice(condition.key, value));
   const auto version = Version::parse(value);
   return version && std::get<VersionRange>(condition.allowed).contains(*version);
 }
 
 }  // namespace
+
+std::string as_choice(std::string_view key, std::string_view value) {
+  std::string text = lowercase(value);
+  if (key != interposers_fact && key != preloaded_fact) return text;
+  std::set<std::string> libraries;
+  for (const std::string_view name : split(text, ' ')) {
+    if (!name.empty()) libraries.emplace(name);
+  }
+  return join({libraries.begin(), libraries.end()}, " ");
+}
 
 bool hold(const Conditions& conditions, const Fingerprint& machine) {
   return std::ranges::all_of(conditions, [&](const Condition& condition) {

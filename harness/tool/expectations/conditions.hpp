@@ -24,6 +24,9 @@ struct Condition {
 /// All must hold. A key appears twice where both [match] and `when` name it.
 using Conditions = std::vector<Condition>;
 
+/// The form in which a value is compared. Its case does not count, nor the order of the libraries in a list.
+std::string as_choice(std::string_view key, std::string_view value);
+
 bool hold(const Conditions& conditions, const Fingerprint& machine);
 
 /// Whether some machine could meet both sets.

@@ -53,7 +53,7 @@ std::string choice_of(const FactKey& key, const toml::node& node) {
     if (!node.is_boolean()) throw InputError(key.name + " must be true or false, without quotes");
     return node.as_boolean()->get() ? "true" : "false";
   }
-  std::string value = lowercase(text_of(node, key.name));
+  std::string value = as_choice(key.name, text_of(node, key.name));
   const bool newer_architecture = key.name == "architecture" && value.starts_with("sm_");
   if (!key.choices.empty() && !newer_architecture && std::ranges::count(key.choices, value) == 0) {
     throw InputError(unknown_name(key.name, value, key.choices));

@@ -15,13 +15,25 @@ namespace {
 constexpr const char* own_folder = ".headway";
 constexpr const char* parts_folder = "gpus";
 constexpr const char* selections_folder = "selected";
-constexpr const char* summary_file = "summary.txt";
 
-/// Each report, with words that tell it from a user's file of that name.
-constexpr auto run_reports = std::to_array<std::pair<const char*, const char*>>({
-    {"report.html", "<b>Headway</b> CUDA ordering and progress"},
-    {"junit.xml", "<testsuites name=\"Headway\""},
-});
+bool is_html_report(std::string_view text) {
+  return text.find("<b>Headway</b> CUDA ordering and progress") != std::string_view::npos;
+}
+
+bool is_junit_report(std::string_view text) {
+  return text.find("<testsuites name=\"Headway\"") != std::string_view::npos;
+}
+
+/// A log that a user kept of `headway run` ends the same, but its counts are not in the second line.
+bool is_summary(std::string_view text) {
+  const auto lines = split(trim(text), '\n');
+  return lines.size() > 2 && text.starts_with(lines[0]) && glob_matches("* in *.? s", trim(lines[1])) &&
+         lines.back().starts_with("Results: ");
+}
+
+/// Each report, with what tells it from a user's file of that name.
+constexpr auto run_reports = std::to_array<std::pair<const char*, bool (*)(std::string_view)>>(
+    {{"report.html", is_html_report}, {"junit.xml", is_junit_report}, {"summary.txt", is_summary}});
 
 std::filesystem::path made_own_folder(const std::filesystem::path& folder) {
   std::error_code error;
@@ -42,6 +54,9 @@ std::optional<std::string> contents_of(const std::filesystem::path& path) try {
 
 RunFolder::RunFolder(const std::filesystem::path& path, Sharing sharing)
     : path_(path), own_(made_own_folder(path)), lock_(own_ / "lock") {
+  if (std::error_code absent; is_fifo(results_path(), absent))
+    throw InputError(to_text(results_path()) +
+                     ": a run rewrites this file as it goes, so it cannot be a pipe");
   if (sharing == Sharing::in_turns) {
     for (turn_.emplace(own_ / "turn"); !turn_->try_lock();) {
       if (os::interrupted()) throw Interrupted();
@@ -55,11 +70,6 @@ RunFolder::RunFolder(const std::filesystem::path& path, Sharing sharing)
 }
 
 void RunFolder::save(const Run& run) const { os::write_file(results_path(), to_json_document(run)); }
-
-void RunFolder::save_summary(const std::string& text) const {
-  os::write_file(own_ / summary_file, text);
-  os::write_file(path_ / summary_file, text);
-}
 
 void RunFolder::note(const Attempt& attempt) const {
   os::write_file(note_path_, to_json_line({{"scenario", attempt.scenario}, {"attempt", attempt.number}}));
@@ -128,21 +138,19 @@ std::filesystem::path RunFolder::lease_path(const std::filesystem::path& folder)
   return folder / own_folder / "holder";
 }
 
+RunFolder::Contents RunFolder::reports_in(const std::filesystem::path& folder) {
+  Contents reports;
+  for (const auto& [name, is_ours] : run_reports) {
+    if (auto text = contents_of(folder / name); text && is_ours(*text))
+      reports[folder / name] = std::move(text);
+  }
+  return reports;
+}
+
 RunFolder::Contents RunFolder::discard_reports() const {
-  Contents discarded;
-  const auto discard_if = [&](const char* name, const auto& is_ours) {
-    auto text = contents_of(path_ / name);
-    if (!text || !is_ours(*text)) return;
-    os::discard_file(path_ / name);
-    discarded[path_ / name] = std::move(text);
-  };
-  for (const auto& report : run_reports)
-    discard_if(report.first,
-               [&](const std::string& text) { return text.find(report.second) != std::string::npos; });
-  // No words tell a summary from a log that a user kept of a run. Under ctest it is to be overwritten anyway.
-  discard_if(summary_file,
-             [&](const std::string& text) { return turn_ || text == contents_of(own_ / summary_file); });
-  return discarded;
+  Contents reports = reports_in(path_);
+  for (const auto& [path, text] : reports) os::discard_file(path);
+  return reports;
 }
 
 RunFolder::Contents RunFolder::vacate() const {

@@ -23,11 +23,12 @@ class RunFolder {
   [[nodiscard]] std::filesystem::path results_path() const { return path_ / "results.json"; }
   /// Durable once it returns.
   void save(const Run& run) const;
-  void save_summary(const std::string& text) const;
 
   /// What some files held, if they existed.
   using Contents = std::map<std::filesystem::path, std::optional<std::string>>;
-  /// Removes what Headway made from an earlier run's results, and returns it.
+  /// What Headway made from the results in a folder.
+  static Contents reports_in(const std::filesystem::path& folder);
+  /// Removes those reports, and returns them.
   Contents discard_reports() const;  // NOLINT(*-nodiscard)
   /// Discards the reports and the note, and returns all that a new run replaces.
   [[nodiscard]] Contents vacate() const;

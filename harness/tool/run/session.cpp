@@ -8,6 +8,7 @@
 
 #include "harness/base/support/error.hpp"
 #include "harness/model/judge.hpp"
+#include "harness/tool/run/drift.hpp"
 #include "harness/tool/run/privacy.hpp"
 #include "harness/tool/run/safety.hpp"
 
@@ -76,6 +77,7 @@ void Session::begin(const std::vector<Scenario>& selection, const RunOptions& op
     throw;
   }
   run_.platform = machine_.fingerprint;
+  run_.expectations = expectations();
   folder_.remove_parts();
   save();
   check_gpu();
@@ -97,6 +99,8 @@ void Session::resume(const Resumption& asked) {
   if (machine_.state != GpuState::ready) return;
   folder_.discard_reports();
   reopen(run_, asked, machine_.fingerprint);
+  judge_again(run_, platforms_);
+  run_.expectations = expectations();
   consent_withdrawn_ = !asked.options.disruptive;
   if (run_.catalog.digest.empty()) folder_.adopt_first_release_note();
   account_for_dead_attempt();
@@ -310,7 +314,24 @@ void Session::narrow_to(const std::set<std::string>& selected) {
   std::erase_if(run_.not_run, [&](const std::string& name) { return !selected.contains(name); });
 }
 
+std::string Session::expectations() const {
+  return digest_of_expectations(platforms_, suite_.catalog, run_.platform);
+}
+
+void Session::look_for_drift() {
+  // Each step under ctest reads them afresh.
+  if (expectations() != run_.expectations) run_.obstacle = "the platform files changed during the run";
+  // Each worker loads the driver's library afresh, and a package may have replaced it.
+  const Machine now = examine_machine(suite_.probe, settings_.timeouts, settings_.device);
+  const auto changes = driver_changes(now.fingerprint, run_.platform);
+  if (changes.empty()) return;
+  run_.obstacle = "the driver changed during the run: " + headway::join(changes, "; ");
+  owe_again_what_passed(run_);
+}
+
 void Session::finish() {
+  if (machine_.state == GpuState::ready && run_.stopped_after.empty() && !settings_.examined)
+    look_for_drift();
   run_.complete = run_.not_run.empty() && run_.stopped_after.empty() && run_.obstacle.empty();
   save();
 }

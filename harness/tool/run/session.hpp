@@ -65,7 +65,8 @@ class Session {
   void gather_parts();
   /// Takes out of the plan what is still owed and not among these. The run is then of a selection.
   void narrow_to(const std::set<std::string>& selected);
-  /// Marks the run complete, unless it owes something or the GPU was lost.
+  /// Marks the run complete, unless it owes something, the GPU was lost, or its driver or its platform files
+  /// have changed. Throws Interrupted.
   void finish();
   void save();
 
@@ -79,6 +80,8 @@ class Session {
   [[noreturn]] void give_way(const std::string& obstacle);
   void load();
   void account_for_dead_attempt();
+  [[nodiscard]] std::string expectations() const;
+  void look_for_drift();
   Result execute(const Scenario& scenario);
   [[nodiscard]] Observation observe_worker(Scenario scenario, Variant variant) const;
   Observation observe_under_injection(Scenario scenario);

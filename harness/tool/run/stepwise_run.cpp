@@ -95,7 +95,10 @@ const Result& StepwiseRun::attempt(const Scenario& scenario) {
       whole_->session.attempt(scenario);
     }
   } catch (...) {
-    if (!whole_) rejoin();
+    if (!whole_) {
+      rejoin();
+      whole_->session.gather_parts();
+    }
     whole_->folder.end_sharing();  // or each later step would wait and fail likewise
     throw;
   }

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <thread>
+
 #include "harness/base/os/file_writes.hpp"
 #include "harness/base/os/os.hpp"
 #include "harness/base/support/error.hpp"
@@ -16,9 +18,17 @@ InputError file_error(const std::filesystem::path& path, std::string_view action
       fmt::format("{}: cannot {}: {}", to_text(path), action, std::generic_category().message(code))};
 }
 
+/// Waiting inside a call instead would be deaf to Ctrl-C.
+bool wait_for_reader() {
+  std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  errno = EINTR;
+  return !interrupted();
+}
+
 bool write_all(int file, std::string_view contents) {
   while (!contents.empty()) {
     const ssize_t written = write(file, contents.data(), contents.size());
+    if (written < 0 && errno == EAGAIN && wait_for_reader()) continue;
     if (written < 0) return false;
     contents.remove_prefix(static_cast<std::size_t>(written));
   }
@@ -26,7 +36,12 @@ bool write_all(int file, std::string_view contents) {
 }
 
 WriteFailure open_and_write(const std::filesystem::path& path, int flags, std::string_view contents) {
-  const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, 0666);
+  const auto try_to_open = [&] {
+    return open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | flags, 0666);
+  };
+  std::error_code gone;
+  int file = try_to_open();
+  while (file < 0 && errno == ENXIO && is_fifo(path, gone) && wait_for_reader()) file = try_to_open();
   const bool written = file >= 0 && write_all(file, contents) && ((flags & O_CREAT) == 0 || fsync(file) == 0);
   const int cause = errno;
   if (file >= 0) close(file);

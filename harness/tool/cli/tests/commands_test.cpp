@@ -125,7 +125,7 @@ TEST_F(Commands, RunWritesTheDocumentedResults) {
             R"("early.passes" "guarantee" "pass" "expected" "" {"delay":{"value":1.5,"unit":"ms"}})");
   EXPECT_THAT(members(result, {"output"}), testing::HasSubstr("mere output"));
   EXPECT_GE(run.at("seconds").get<double>(), result.at("seconds").get<double>());
-  EXPECT_EQ(journal(), "--fingerprint --health early.passes");
+  EXPECT_EQ(journal(), "--fingerprint --health early.passes --fingerprint");
 }
 
 }  // namespace

@@ -51,7 +51,8 @@ TEST_F(Fleet, ADeviceIsPickedFromTheVisibleOnes) {
   environment["CUDA_VISIBLE_DEVICES"] = "1, 0";
   environment["HEADWAY_DEVICE"] = "1";
   EXPECT_TRUE(ended(headway({"run", "fails.by_exiting"}), 1, {"--device 1"}));
-  EXPECT_EQ(folder.read("gpu0/journal"), "--fingerprint\n--health\nfails.by_exiting\n--health\n");
+  EXPECT_EQ(folder.read("gpu0/journal"),
+            "--fingerprint\n--health\nfails.by_exiting\n--health\n--fingerprint\n");
 }
 
 TEST_F(Fleet, AFlagBeatsItsVariable) {

@@ -72,7 +72,7 @@ TEST_F(Qualifying, ResumeRunsWhatLongAndDisruptiveAdd) {
   EXPECT_TRUE(ended(headway({"run", "idle.skips", "plain.passes", "risky.*", "slow.*"}), 0));
   folder.write("journal", "");
   EXPECT_TRUE(ended(headway({"run", "--resume", "--long", "--disruptive"}), 1));
-  EXPECT_EQ(journal(), "--fingerprint --health risky.trips_watchdog --health slow.passes");
+  EXPECT_EQ(journal(), "--fingerprint --health risky.trips_watchdog --health slow.passes --fingerprint");
   EXPECT_EQ(results().results.back().counts, (std::map<Outcome, int>{{Outcome::pass, 1}}));
   EXPECT_TRUE(ended(headway({"run", "--resume"}), 1));
   EXPECT_TRUE(results().options.disruptive);
@@ -134,6 +134,25 @@ TEST_F(Qualifying, ChangedSourcesAreNoticedByEveryReader) {
   EXPECT_TRUE(ended(headway({"lint"}), 0, differ));
 }
 
+TEST_F(Qualifying, VerdictsOfOutdatedPlatformFilesDoNotCarryOver) {
+  set_catalog("hazard.batches plain.passes");
+  const auto shard = [&](const std::string& index, const Words& more = {}) {
+    Words arguments = {"run", "--shard", index + "/2", "--out", to_text(folder / index)};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return headway(arguments);
+  };
+  EXPECT_TRUE(ended(shard("1"), 0, {"batch (unrecorded)"}));
+  folder.write("cured", "");
+  set_measured("hazard.batches", "pass");
+  EXPECT_TRUE(ended(shard("2"), 0));
+  const Words merge = {"merge", to_text(folder / "1/results.json"), to_text(folder / "2/results.json"),
+                       "--out", to_text(folder / "out/results.json")};
+  EXPECT_TRUE(ended(call(HEADWAY_PATH, merge), 2, {"the platform files changed between them"}));
+  EXPECT_TRUE(ended(shard("1", {"--resume"}), 1, {"batch: FAILED (changed)"}));
+  EXPECT_TRUE(ended(headway({"run"}), 0));
+  EXPECT_TRUE(ended(call(HEADWAY_PATH, merge), 1, {"NOT QUALIFIED", "report.html is of an earlier run"}));
+}
+
 TEST_F(Qualifying, HeadingsNameTheLibrariesThatWereTested) {
   EXPECT_TRUE(ended(headway({"run", "early.*", "--out", to_text(folder / "bare")}), 0));
   set_machine(GpuState::ready, {{"user_mode_driver", "595.45.04"}, {"interposers", "libvgpu.so"}});
@@ -159,6 +178,8 @@ TEST_F(Qualifying, AWaiverForTheKernelDriverDoesNotCoverANewerLibcuda) {
   set_machine(GpuState::ready, {{"user_mode_driver", "595.45.04"}});
   EXPECT_TRUE(ended(waive("driver = '580'"), 1, {"violation"}));
   EXPECT_TRUE(ended(waive("user_mode_driver = '595'"), 0, {"waived"}));
+  set_machine(GpuState::ready, {{"interposers", "libB.so liba.so"}});
+  EXPECT_TRUE(ended(waive("driver = '580'\nwhen.interposers = 'liba.so  libb.so'"), 0, {"waived"}));
 }
 
 TEST_F(Qualifying, ABusyGpuOrAWrongToolkitIsNotTheDriversFault) {

@@ -17,13 +17,13 @@ TEST_F(Running, TellsFailuresApartAndChecksHealthAfterCrashes) {
                                "plain.passes pass expected"}));
   EXPECT_EQ(journal(),
             "--fingerprint --health fails.by_crashing --health fails.by_exiting --health "
-            "fails.by_expect fails.by_throwing --health plain.passes");
+            "fails.by_expect fails.by_throwing --health plain.passes --fingerprint");
 }
 
 TEST_F(Running, AHangAtThePointUnderTestCanBeExpected) {
   EXPECT_TRUE(ended(headway({"run", "hazard.hangs", "--strict"}), 0, {"hang, as expected"}));
   EXPECT_THAT(results().results.at(0).seen.where, HasSubstr("the fake wait"));
-  EXPECT_EQ(journal(), "--fingerprint --health hazard.hangs --health");
+  EXPECT_EQ(journal(), "--fingerprint --health hazard.hangs --health --fingerprint");
 }
 
 TEST_F(Running, AStallAnywhereElseIsATimeout) {
@@ -160,7 +160,7 @@ TEST_F(Running, ALostGpuStopsTheRunUntilItIsResumed) {
   set_machine(GpuState::ready);
   folder.write("journal", "");
   EXPECT_TRUE(ended(headway({"run", "--resume"}), 1));
-  EXPECT_EQ(journal(), "--fingerprint --health plain.passes plain.passes");
+  EXPECT_EQ(journal(), "--fingerprint --health plain.passes plain.passes --fingerprint");
   EXPECT_EQ(verdicts(), (Words{"early.passes pass expected", "fatal.breaks_gpu crash error",
                                "plain.passes pass expected"}));
   EXPECT_TRUE(results().complete);
@@ -189,7 +189,9 @@ TEST_F(Running, ADisruptiveScenarioRunsOnlyOnRequest) {
   set_machine(GpuState::ready, {{"watchdog", "true"}});
   EXPECT_TRUE(ended(headway({"run", "risky.*"}), 77, {"--disruptive runs it"}));
   EXPECT_TRUE(ended(headway({"run", "risky.*", "--disruptive"}), 1, {"watchdog: FAILED"}));
-  EXPECT_EQ(journal(), "--fingerprint --health --fingerprint --health risky.trips_watchdog --health");
+  EXPECT_EQ(journal(),
+            "--fingerprint --health --fingerprint --fingerprint --health risky.trips_watchdog --health "
+            "--fingerprint");
 }
 
 TEST_F(Running, KeepsOffAGpuThatAnotherRunHolds) {

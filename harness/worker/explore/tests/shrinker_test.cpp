@@ -55,6 +55,18 @@ TEST(Shrinking, PutsAHoldAheadOfAFailureThatWouldRestOnARace) {
             small.program);
 }
 
+TEST(Shrinking, DoesNotTradeASureFailureForOneThatRestsOnARace) {
+  const Program program{.streams = {Form::non_blocking_stream},
+                        .events = {Form::untimed_event},
+                        .steps = {{.holds = true}, {}, {}}};
+  int races = 0;
+  const auto needs_all_three = [&](const Plan& plan) -> std::optional<Violation> {
+    if (plan.pieces.size() < 2 || (plan.pieces.size() == 2 && ++races % 2 == 0)) return std::nullopt;
+    return Violation{Breach::early_work, 0, 1};
+  };
+  EXPECT_EQ(shrink(program, {Breach::early_work, 0, 1}, needs_all_three, Seconds(100)).program, program);
+}
+
 TEST(Shrinking, LeavesAFailureThatNeverRecursAsItWas) {
   const Program program = sample::every_form();
   const Shrunk same =

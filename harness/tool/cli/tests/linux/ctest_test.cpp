@@ -235,14 +235,30 @@ TEST_F(UnderCtest, ARerunOfWhatFailedIsNoQualification) {
               testing::HasSubstr("Selection passed.\nThis selection ran 1 of the catalog's 2 scenarios"));
   EXPECT_TRUE(ended(ctest({}), 0));
   EXPECT_THAT(folder.read("out/summary.txt"), testing::HasSubstr("\nQualified.\nResults: "));
-  EXPECT_TRUE(ended(headway({"run", "early.*"}), 0));
-  EXPECT_FALSE(exists(folder / "out/summary.txt"));
+  folder.write("copy/summary.txt", replace_all(folder.read("out/summary.txt"), "\n", "\r\n"));
+  EXPECT_TRUE(ended(headway({"run", "early.*", "--out", to_text(folder / "copy")}), 0));
+  EXPECT_FALSE(exists(folder / "copy/summary.txt"));
 }
 
-TEST_F(UnderCtest, ABusyGpuFailsTheSetUpAndSaysSo) {
-  folder.write("ailment", "busy");
-  EXPECT_TRUE(ended(ctest({"-R", "plain.passes"}), tests_failed));
-  EXPECT_THAT(folder.read("out/summary.txt"), testing::HasSubstr("INCOMPLETE: the GPU is busy."));
+TEST_F(UnderCtest, AGpuThatIsBusyMidwayOrFromTheStartIsSummedUpSo) {
+  for (const char* scenario : {"taken.at_startup", "plain.passes"}) {
+    EXPECT_TRUE(ended(ctest({"-R", scenario}), tests_failed));
+    EXPECT_THAT(folder.read("out/summary.txt"), testing::HasSubstr("INCOMPLETE: the GPU is busy."));
+  }
+}
+
+TEST_F(UnderCtest, PlatformFilesThatChangeMidwayLeaveItIncomplete) {
+  set_catalog("hazard.batches plain.passes");
+  const std::string edited =
+      to_text(folder.write("edited.toml",
+                           folder.read("platforms/own.toml") +
+                               "[[expect]]\nscenario = '*'\noutcome = 'pass'\nevidence = 'predicted'\n"));
+  folder.write(
+      "CTestTestfile.cmake",
+      folder.read("CTestTestfile.cmake") + "add_test(edit cp [[" + edited +
+          "]] platforms/own.toml)\nset_tests_properties(edit PROPERTIES FIXTURES_REQUIRED headway_run)\n");
+  EXPECT_TRUE(ended(ctest({}), tests_failed));
+  EXPECT_EQ(results().obstacle, "the platform files changed during the run");
 }
 
 TEST_F(UnderCtest, TheDriverIsHeldFromBeginToEndButForHealthChecks) {

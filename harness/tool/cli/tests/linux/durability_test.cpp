@@ -29,15 +29,27 @@ class Durability : public Bench {
 TEST_F(Durability, AfterCtrlCResumeRunsWhatWasLeft) {
   cut_short_with(SIGINT, 130);
   EXPECT_TRUE(ended(headway({"run", "--resume"}), 0, {"3 expected", "Selection passed."}));
-  EXPECT_EQ(journal(), "--fingerprint --health pause.until_cured plain.passes");
+  EXPECT_EQ(journal(), "--fingerprint --health pause.until_cured plain.passes --fingerprint");
 }
 
 TEST_F(Durability, AfterAKillResumeLeavesOutWhatWasRunning) {
   cut_short_with(SIGKILL, -SIGKILL);
   EXPECT_TRUE(ended(headway({"run", "--resume"}), 1, {"pause.until_cured was running when the run died"}));
-  EXPECT_EQ(journal(), "--fingerprint --health plain.passes");
+  EXPECT_EQ(journal(), "--fingerprint --health plain.passes --fingerprint");
   EXPECT_EQ(verdicts(), (Words{"early.passes pass expected", "pause.until_cured crash error",
                                "plain.passes pass expected"}));
+}
+
+TEST_F(Durability, ADriverThatIsReplacedMidwayIsNotQualifiedUnderEitherName) {
+  set_catalog("early.* pause.*");
+  BackgroundRun run(environment, {});
+  ASSERT_TRUE(reaches("pause.until_cured"));
+  set_machine(GpuState::ready, {{"driver", "595.45.04"}});
+  folder.write("cured", "");
+  EXPECT_EQ(run.wait(), 2);
+  EXPECT_EQ(results().obstacle, "the driver changed during the run: driver is 595.45.04, not 580.178.04");
+  EXPECT_EQ(results().not_run, (Words{"early.passes", "pause.until_cured"}));
+  EXPECT_TRUE(ended(headway({"run", "--resume"}), 0, {"driver 595.45.04", "\nQualified.\n"}));
 }
 
 TEST_F(Durability, AfterAKillANewRunStartsClean) {
@@ -78,7 +90,9 @@ TEST_F(Durability, TwoRunsOnOneGpuTakeTurns) {
   folder.write("cured", "");
   EXPECT_EQ(first.wait(), 0);
   EXPECT_EQ(second.wait(), 0);
-  EXPECT_THAT(journal(), testing::EndsWith("--fingerprint plain.lingers --health plain.passes"));
+  EXPECT_THAT(journal(),
+              testing::EndsWith(
+                  "--fingerprint plain.lingers --fingerprint --health plain.passes --fingerprint"));
 }
 
 TEST_F(Durability, ASecondRunOnOneFolderIsRefused) {
@@ -97,7 +111,7 @@ TEST_F(Durability, CtrlCWhileWaitingForTheGpuLeavesTheNewRunToResume) {
     const os::FileLock held(gpu.lock_path());
     ASSERT_TRUE(held.try_lock());
     BackgroundRun run(environment, {});
-    ASSERT_TRUE(reaches("plain.passes --fingerprint"));
+    ASSERT_TRUE(reaches("plain.passes --fingerprint --fingerprint"));
     EXPECT_EQ(run.end_with(SIGINT), 130);
   }
   EXPECT_EQ(results().not_run, (Words{"early.passes", "plain.passes"}));
@@ -110,7 +124,7 @@ TEST_F(Durability, AKillInAHungProbeLeavesTheNewRunToResume) {
   EXPECT_TRUE(ended(headway({"run", "early.*"}), 0));
   folder.write("ailment", "hangs");
   BackgroundRun run(environment, {"plain.passes"});
-  ASSERT_TRUE(reaches("early.passes --fingerprint"));
+  ASSERT_TRUE(reaches("early.passes --fingerprint --fingerprint"));
   run.end_with(SIGKILL);
   EXPECT_EQ(decide(results()), Decision::incomplete);
   folder.write("ailment", "");

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/testing/bench.hpp"
+#include "harness/tool/cli/tests/linux/background_run.hpp"
 
 namespace headway {
 namespace {
@@ -42,6 +42,24 @@ TEST_F(Outputs, GoIntoAPipe) {
     EXPECT_THAT(received, testing::HasSubstr(written));
   }
   close(reader);
+}
+
+TEST_F(Outputs, APipeInARunsFolderGetsTheLastReportAlone) {
+  const auto path = folder.write("out/other", "").replace_filename("junit.xml");
+  ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
+  {
+    BackgroundRun unread(environment, {"early.*"});
+    ASSERT_TRUE(eventually([&] { return exists(folder / "out/results.json") && results().complete; }));
+    EXPECT_EQ(unread.end_with(SIGINT), 0);
+  }
+  BackgroundRun run(environment, {"early.*"});
+  const std::string received = folder.read("out/junit.xml");
+  EXPECT_EQ(run.wait(), 0);
+  EXPECT_THAT(received, testing::HasSubstr("early.passes"));
+  EXPECT_THAT(received, testing::Not(testing::HasSubstr("<error ")));
+
+  rename(path, folder / "out/results.json");
+  EXPECT_TRUE(ended(headway({"run", "early.*"}), 2, {"results.json: a run rewrites this file"}));
 }
 
 TEST_F(Outputs, ARunLeavesTheUsersFilesInItsFolderAlone) {
