@@ -30,8 +30,11 @@ install_packages() {
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || have sudo || fail "as root, run: apt-get install ${missing[*]}"
   say "installing with apt-get: ${missing[*]}"
-  as_root apt-get update -qq
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+  {
+    flock 9 # apt would refuse a second script that runs at the same time
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+  } 9<"${BASH_SOURCE[0]}"
 }
 
 install_build_packages() {
