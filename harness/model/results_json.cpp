@@ -110,7 +110,7 @@ void check_conclusions(const Json& json, const Run& run) {
     const auto stored = defaulted(json, key, derived);
     if (stored != derived) {
       throw InputError(
-          fmt::format("the file contradicts itself: its '{}' is \"{}\", but its results give \"{}\"", key,
+          fmt::format(R"(the file contradicts itself: its '{}' is "{}", but its results give "{}")", key,
                       name_of(stored), name_of(derived)));
     }
   };

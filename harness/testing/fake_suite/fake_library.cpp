@@ -1,5 +1,5 @@
 // Under one name it stands in for a libcuda, and under another for a layer before it.
 
-extern "C" const char* cuLaunchKernel() {  // NOLINT(readability-identifier-naming)
+extern "C" const char* cuFakeCall() {  // NOLINT(readability-identifier-naming)
   return "/usr/share/nvidia/nvidia-application-profiles-590.48.01-rc";
 }

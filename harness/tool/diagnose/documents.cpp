@@ -139,6 +139,20 @@ Integer whole_number(const Json& json) {
 }
 
 template <class Value>
+void decode_into(const Json& json, Value& value);
+
+template <class Member>
+void decode_member(const Json& object, const char* key, Member& member) {
+  const auto found = object.find(key);
+  if (found != object.end() && !found->is_null()) {
+    reading(key, [&] { decode_into(*found, member); });
+  } else if constexpr (std::same_as<Member, Seconds>) {
+    // Every time is written, and one that read as zero would hide a stall.
+    throw InputError(fmt::format("'{}' must be a number", key));
+  }
+}
+
+template <class Value>
 void decode_into(const Json& json, Value& value) {
   if constexpr (std::same_as<Value, CallResult>) {
     value = static_cast<CallResult>(whole_number<std::int32_t>(json));
@@ -159,16 +173,7 @@ void decode_into(const Json& json, Value& value) {
     for (const Json& item : json) decode_into(item, value.emplace_back());
   } else {
     if (!json.is_object()) throw InputError("must be an object");
-    const auto read = [&]<class Member>(const char* key, Member& member) {
-      const auto found = json.find(key);
-      if (found == json.end() || found->is_null()) {
-        // Every time is written, and one that read as zero would hide a stall.
-        if constexpr (std::same_as<Member, Seconds>)
-          throw InputError(fmt::format("'{}' must be a number", key));
-      } else {
-        reading(key, [&] { decode_into(*found, member); });
-      }
-    };
+    const auto read = [&](const char* key, auto& member) { decode_member(json, key, member); };
     members(value, read);
   }
 }

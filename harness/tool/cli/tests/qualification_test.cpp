@@ -101,7 +101,10 @@ TEST_F(Qualifying, AFolderWithoutPlatformFilesIsRefusedExceptByRecord) {
     EXPECT_TRUE(
         ended(headway({command, "--platforms", empty}), 2, {empty + ": this folder holds no platform"}));
 
-  const Json own = {{"probe", FAKE_PROBE_PATH}, {"workers", {FAKE_WORKER_PATH}}, {"platforms", "empty"}};
+  const auto in_full = [](const char* path) { return to_text(absolute(to_path(path))); };  // with its drive
+  const Json own = {{"probe", in_full(FAKE_PROBE_PATH)},
+                    {"workers", {in_full(FAKE_WORKER_PATH)}},
+                    {"platforms", "empty"}};
   const std::string suite = to_text(folder.write("own.json", to_json_line(own)));
   EXPECT_TRUE(ended(call(HEADWAY_PATH, {"run", "hazard.batches", "--suite", suite}), 0));
   EXPECT_TRUE(ended(headway({"record", to_text(folder / "out/results.json"), "--platforms", empty}), 0));
