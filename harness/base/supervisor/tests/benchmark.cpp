@@ -42,8 +42,7 @@ Seconds duration_of(const Run& run) {
 }
 
 void run_benchmark() {
-  fmt::print("{}\nReturn after the deadline, in ms (median, worst of 10; the target is 100)\n",
-             os::host_facts()["os_name"]);
+  fmt::print("{}\nReturn after the deadline, in ms (median, worst of 10)\n", os::host_facts()["os_name"]);
   for (const std::string_view fault : endless_faults) print_row(fault, 10, [&] { return lateness(fault); });
 
   fmt::print("A process that exits at once, in ms (median, worst of 200)\n");
@@ -51,7 +50,7 @@ void run_benchmark() {
   print_row("bare", 200, [&] { return duration_of([&] { tricks::spawn_and_wait(quick); }); });
   print_row("supervised", 200, [&] { return duration_of([&] { supervise(quick, patient); }); });
 
-  fmt::print("Peak memory: {:.1f} MB (the target is 50)\n", static_cast<double>(tricks::peak_memory()) / 1e6);
+  fmt::print("Peak memory: {:.1f} MB\n", static_cast<double>(tricks::peak_memory()) / 1e6);
 }
 
 }  // namespace

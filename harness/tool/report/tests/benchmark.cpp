@@ -114,7 +114,7 @@ void print_scaling() {
   constexpr std::array columns{"load",  "judge", "JSON", "HTML",   "Markdown",
                                "JUnit", "CPU",   "wall", "peak MB"};
   fmt::print(
-      "Judging and reporting, in ms (median of 5; the target for 10000 results is 1000, and 200 MB)\n"
+      "Judging and reporting, in ms (median of 5)\n"
       "Stages are CPU time. The baseline is the JSON library alone, parsing and printing the results.\n"
       "{:18}{:>9}\n",
       "", fmt::join(columns, ""));
