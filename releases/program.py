@@ -153,8 +153,7 @@ def documents(headway, release):
     for trace in release.glob("traces/*.json"):
         yield "diagnose", headway.json("diagnose", "--trace", trace, status=(0, 1))
     tests = headway.build / "tests"
-    headway.call("diagnose", "--save", "trace.json", "--", tests / "fake-cuda-program", "watchdog",
-                 HEADWAY_CUPTI=tests / "fake-driver/libcuda.so.1")
+    headway.call("diagnose", "--save", "trace.json", "--", tests / "fake-cuda-program", "watchdog")
     yield "diagnose--save", read_json(headway.folder / "trace.json")
 
 

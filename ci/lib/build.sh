@@ -24,7 +24,7 @@ is_too_new() { [[ $("$1" --version 2>/dev/null) =~ release\ ([0-9]+) ]] && ((BAS
 
 # Exports CUDACXX, or says what to install and returns 1.
 find_nvcc() {
-  local toolkits=${CUDA_PATH:-/usr/local/cuda} fetched=$PWD/build/cuda-toolkit versions=(13.0 13.1) candidate
+  local toolkits=${CUDA_PATH:-/usr/local/cuda} fetched=$PWD/build/cuda-toolkit version=13.0 candidate
   local mismatch="cannot serve a GPU older than Turing or a driver older than 580, which this machine has"
   if CUDACXX=$(command -v "${CUDACXX:-}"); then
     export CUDACXX
@@ -44,12 +44,12 @@ find_nvcc() {
     say "a Jetson needs JetPack's own nvcc, of CUDA 12 or later. Install it: apt-get install nvidia-jetpack"
     return 1
   fi
-  if needs_cuda_12; then fetched+=-12 versions=(12.9); fi
-  if conda_program >/dev/null && install_toolkit "$fetched" "${versions[@]}"; then
+  if needs_cuda_12; then fetched+=-12 version=12.9; fi
+  if conda_program >/dev/null && install_nvcc "$fetched" "$version"; then
     export CUDACXX=$fetched/bin/nvcc
     return
   fi
-  if [[ ${versions[0]} == 12.* ]]; then
+  if [[ $version == 12.* ]]; then
     say "CUDA 13 $mismatch. Build with CUDA 12."
   else
     say "nvcc is missing. Build with CUDA 12 or 13."

@@ -59,17 +59,7 @@ install_from_conda_forge() {
   "$conda" create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" >&2
 }
 
-# install_nvcc FOLDER VERSION [PACKAGE...]
+# install_nvcc FOLDER VERSION
 install_nvcc() {
-  [[ -x $1/bin/nvcc ]] || install_from_conda_forge "$1" cuda-nvcc-impl cuda-cudart-static "${@:3}" "cuda-version=$2"
-}
-
-# install_toolkit FOLDER VERSION...
-# Takes the first version that comes with CUPTI. Only the tracer needs that, and CMake warns where it is missing.
-install_toolkit() {
-  local version
-  for version in "${@:2}"; do
-    if install_nvcc "$1" "$version" cuda-cupti-dev; then return; fi
-  done
-  install_nvcc "$1" "$2"
+  [[ -x $1/bin/nvcc ]] || install_from_conda_forge "$1" cuda-nvcc-impl cuda-cudart-static "cuda-version=$2"
 }

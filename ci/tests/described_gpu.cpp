@@ -26,6 +26,7 @@ cudaError_t __wrap_cudaDriverGetVersion(int* version) {
 
 cudaError_t __wrap_cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
   attributes->ptxVersion = described("COMPILED_FOR");
+  if (const int error = described("LOAD_ERROR")) return static_cast<cudaError_t>(error);
   return attributes->ptxVersion == 0 ? cudaErrorNoKernelImageForDevice : cudaSuccess;
 }
 

@@ -31,7 +31,7 @@ class ArchitecturesTest(ScratchTest):
 
 
 class ExampleTest(ScratchTest):
-    def test_flags_for_msvc_on_arm_without_cupti(self):
+    def test_flags_for_msvc_on_arm(self):
         """One configuration has every oddity, since each takes seconds. Like Visual Studio's, the generator has
         several configurations."""
         oddities = self.write("oddities.cmake", """
@@ -39,13 +39,12 @@ class ExampleTest(ScratchTest):
             set(CMAKE_SYSTEM_PROCESSOR aarch64)
             if(PROJECT_NAME STREQUAL Headway)
               unset(CMAKE_CUDA_ARCHITECTURES CACHE)
-              set(HEADWAY_CUPTI_INCLUDE_DIR OFF)
             endif()""")
-        done = self.succeed("cmake", "-E", "env", "--unset=CUDAARCHS", "cmake", "-S", ROOT / "example", "-B", ".",
-                            "-G", "Ninja Multi-Config", "--log-level=WARNING", "-DCMAKE_CONFIGURATION_TYPES=Debug;Release",
-                            "-DCMAKE_CUDA_ARCHITECTURES=90", "-DHEADWAY_REPOSITORY=unused",
-                            f"-DFETCHCONTENT_SOURCE_DIR_HEADWAY={ROOT}", f"-DCMAKE_PROJECT_INCLUDE={oddities}",
-                            "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+        self.succeed("cmake", "-E", "env", "--unset=CUDAARCHS", "cmake", "-S", ROOT / "example", "-B", ".",
+                     "-G", "Ninja Multi-Config", "--log-level=WARNING", "-DCMAKE_CONFIGURATION_TYPES=Debug;Release",
+                     "-DCMAKE_CUDA_ARCHITECTURES=90", "-DHEADWAY_REPOSITORY=unused",
+                     f"-DFETCHCONTENT_SOURCE_DIR_HEADWAY={ROOT}", f"-DCMAKE_PROJECT_INCLUDE={oddities}",
+                     "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
         commands = {os.path.relpath(entry["file"], ROOT): shlex.split(entry["command"])
                     for entry in json.loads((self.folder / "compile_commands.json").read_text())}
         self.assertLessEqual({"example/scenarios.cpp", "example/doubler.cu", "example/poll_test.cu", "kernels/litmus.cu"},
@@ -69,8 +68,6 @@ class ExampleTest(ScratchTest):
             self.assertEqual(len(codes), 1)
         with self.subTest("Orin"):
             self.assertIn("sm_87", " ".join(commands["kernels/meeting.cu"]))
-        with self.subTest("the tracer is missed aloud"):
-            self.assertIn("CUPTI", done.stderr)
 
 
 class AddTestTest(ScratchTest):

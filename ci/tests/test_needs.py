@@ -64,6 +64,12 @@ class NeedsTest(ScratchTest):
             with self.subTest(scenario["name"]):
                 self.assertIn("linked for this GPU", self.reason_to_skip(scenario["name"], COMPILED_FOR=0) or "it would run")
 
+    def test_child_launches_are_skipped_where_machine_code_is_ignored(self):
+        scenario, invalid_source = "dynamic_parallelism.null_stream", 300
+        self.assertIn("linked for this GPU", self.reason_to_skip(scenario, LOAD_ERROR=invalid_source, CUDA_FORCE_PTX_JIT=1))
+        with self.assertRaisesRegex(AssertionError, "crash"):
+            self.reason_to_skip(scenario, LOAD_ERROR=invalid_source)
+
     def test_a_pool_limit_needs_a_driver_that_knows_it(self):
         self.assertIn("12.2", self.reason_to_skip("allocator.reuse_in_full_pool", DRIVER_VERSION=12010) or "it would run")
         self.assertIsNone(self.reason_to_skip("allocator.reuse_in_roomy_pool", DRIVER_VERSION=12010))

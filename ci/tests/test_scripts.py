@@ -19,9 +19,8 @@ class ToolkitTest(ScratchTest):
     def nvcc(self, name, version):
         return str(self.script(name, f"echo 'Cuda compilation tools, release {version}, V{version}.88'"))
 
-    def conda(self, refusing="nothing"):
+    def conda(self):
         self.script("bin/micromamba", f"""
-            [[ $* != *{refusing}* ]] || exit 1
             echo "$*" >>conda.log
             while [[ $1 != --prefix ]]; do shift; done
             mkdir -p "$2/bin"
@@ -76,17 +75,12 @@ class ToolkitTest(ScratchTest):
         self.assertEqual(["--fresh" in line for line in (self.folder / "cmake.log").read_text().splitlines()], [False, True])
 
     def test_warnings_of_cmake_are_shown(self):
-        self.script("bin/cmake", "echo no CUPTI >&2")
+        self.script("bin/cmake", "echo a warning >&2")
         self.script("bin/c++", "")
-        self.assertIn("no CUPTI", self.shell(HOPPER, "configure_installing_if_needed default").stderr)
+        self.assertIn("a warning", self.shell(HOPPER, "configure_installing_if_needed default").stderr)
 
-    def test_cupti_is_fetched_too(self):
+    def test_nvcc_is_fetched(self):
         self.conda()
-        self.assertIn("release 13.", self.shell(HOPPER).stdout)
-        self.assertIn("cuda-cupti-dev", (self.folder / "conda.log").read_text())
-
-    def test_nvcc_is_fetched_even_if_cupti_cannot_be(self):
-        self.conda(refusing="cupti")
         self.assertIn("release 13.", self.shell(HOPPER).stdout)
 
     def test_a_jetson_is_sent_to_jetpack(self):

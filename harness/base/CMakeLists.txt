@@ -2,7 +2,8 @@ headway_library(headway_base
   SOURCES
     support/input_file.cpp support/json.cpp support/json_reader.cpp support/text.cpp
     os/${port}/detached.cpp os/${port}/driver_stack.cpp os/${port}/facts.cpp os/${port}/files.cpp
-    os/${port}/process.cpp os/${port}/process_tree.cpp os/write_file.cpp
+    os/${port}/inbox.cpp os/${port}/process.cpp os/${port}/process_tree.cpp os/${port}/recorded_input.cpp
+    os/write_file.cpp
     supervisor/output_buffer.cpp supervisor/supervisor.cpp
   PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE Boost::headers ${CMAKE_DL_LIBS})
@@ -18,7 +19,7 @@ if(WIN32)
     target_compile_definitions(headway_base PRIVATE BOOST_ASIO_HAS_PTHREADS)
   endif()
 else()
-  target_sources(headway_base PRIVATE os/linux/keeper.cpp)
+  target_sources(headway_base PRIVATE os/linux/keeper.cpp os/linux/signals.cpp)
 endif()
 
 headway_tests(

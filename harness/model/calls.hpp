@@ -38,6 +38,10 @@ enum class Operation : std::uint8_t {
   start,  ///< Of the driver, a context or a stream.
   stream_destroy,
   teardown,
+  context_record,  ///< An event captures all the work of a context.
+  context_wait,    ///< All later work of a context waits for an event.
+  begin_capture,
+  end_capture,
 };
 
 enum class Submits : std::uint8_t {
@@ -88,6 +92,10 @@ inline constexpr auto call_table = std::to_array<CallRow>({
     {Operation::start, "start"},
     {Operation::stream_destroy, "stream_destroy"},
     {Operation::teardown, "teardown", Submits::nothing, Awaits::hidden},
+    {Operation::context_record, "context_record", Submits::work},
+    {Operation::context_wait, "context_wait", Submits::work},
+    {Operation::begin_capture, "begin_capture"},
+    {Operation::end_capture, "end_capture"},
 });
 
 constexpr const CallRow& row_of(Operation operation) {

@@ -32,7 +32,11 @@ bool has_return(const Call& call) {
 
 void Order::edges_of_work(const Call& call, const Context& context, std::vector<Edge>& edges) const {
   const Node previous = node_at(context.last, call.stream);
-  link(edges, previous, Rule::stream_order);
+  if (call.stream.kind != StreamKind::none) link(edges, previous, Rule::stream_order);
+  link(edges, context.wait_of_all, Rule::event_wait);
+  if (call.operation == Operation::context_record) {
+    for (const auto& [stream, last] : context.last) link(edges, last, Rule::event_wait);
+  }
   if (call.stream.kind == StreamKind::legacy) {
     for (const auto& [stream, last] : context.since_legacy) {
       const Rule rule =
@@ -49,7 +53,8 @@ void Order::edges_of_work(const Call& call, const Context& context, std::vector<
   const auto follow = [&](Operation source, Rule rule) {
     link(edges, node_at(latest_, {source, call.handle}), rule);
   };
-  if (call.operation == Operation::wait_event) follow(Operation::record_event, Rule::event_wait);
+  if (call.operation == Operation::wait_event || call.operation == Operation::context_wait)
+    follow(Operation::record_event, Rule::event_wait);
   if (call.operation == Operation::value_wait) follow(Operation::value_write, Rule::value_wait);
   if (call.operation == Operation::graph_launch) follow(Operation::graph_launch, Rule::graph_relaunch);
 }
@@ -157,7 +162,9 @@ void Order::note_work(const Call& call, Context& context, Node start, Node end) 
   context.since_device_sync[call.stream] = end;
   if (is_barrier(call)) context.since_legacy.clear();
   if (orders_with_legacy(call.stream)) context.since_legacy[call.stream] = end;
-  if (call.handle != 0) latest_[{call.operation, call.handle}] = end;
+  if (call.operation == Operation::context_wait) context.wait_of_all = end;
+  const bool records = call.operation == Operation::context_record;
+  if (call.handle != 0) latest_[{records ? Operation::record_event : call.operation, call.handle}] = end;
 }
 
 Nodes Order::add(const Call& call) {

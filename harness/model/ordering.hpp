@@ -135,6 +135,7 @@ class Order {
     std::map<StreamId, Awaited> awaited;
     Latest since_legacy;  ///< Of the streams that have an order with the legacy one.
     Latest since_device_sync;
+    Node wait_of_all = no_node;
   };
 
   void edges_of_work(const Call& call, const Context& context, std::vector<Edge>& edges) const;

@@ -1,23 +1,25 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "harness/model/traced_call.hpp"
 
-// The file that a traced process maps and `headway` reads. It has one size however long the process runs, and
+// The memory that a traced process shares with `headway`. It has one size however long the process runs, and
 // is whole at every instant, so it needs no flush and outlives SIGKILL. All zeros is its empty state.
 namespace headway::tracer {
 
-/// Names the folder in which each process makes its buffer, as `<process id>.<anything>`.
-inline constexpr const char* folder_variable = "HEADWAY_TRACE_FOLDER";
+/// Holds the address of the os::MemoryInbox to which each process sends its buffer.
+inline constexpr const char* inbox_variable = "HEADWAY_TRACE_INBOX";
 /// Set to 1, it makes the tracer hold work back as a batching driver does.
 inline constexpr const char* batching_variable = "HEADWAY_TRACE_BATCHING";
-/// Appears in the folder just before the program is killed, so that no stream is left waiting for a flush.
-inline constexpr const char* release_name = "release";
+/// Set to 1, it makes the tracer follow each launch with a progress marker.
+inline constexpr const char* markers_variable = "HEADWAY_TRACE_MARKERS";
 
 /// On the steady clock, which all processes share.
 using Nanoseconds = std::int64_t;
@@ -37,66 +39,85 @@ struct Entry {
   Nanoseconds began = 0;
   Nanoseconds ended = 0;  ///< Zero until it returns.
   std::uint64_t event = 0;
+  std::uint64_t address = 0;
   std::uint64_t blocks = 0;
+  std::uint32_t bytes = 0;
   std::uint32_t resident_blocks = 0;
   std::uint32_t thread = 0;
   std::uint32_t context = 0;
   std::uint32_t stream = 0;
-  TextId name{};
+  std::uint32_t ordinal = 0;
+  std::uint32_t marker = 0;
+  std::uint16_t marker_slot = 0;  ///< An index into TraceBuffer::markers.
+  std::uint16_t entry_point = 0;  ///< One more than an index into entry_points.
   TextId kernel{};
+  TextId error{};
   StackId stack{};
   StackId function{};
   CallResult result{};
   Operation operation{};
   StreamKind stream_kind{};
   Pageable pageable{};
-  std::uint8_t first_launch = 0;
+  CaptureMode capture_mode{};
+  std::uint32_t first_launch = 0;
+  std::uint32_t uploads = 0;
 };
 
-/// An entry with a checksum. No writer ever waits; one that is overtaken, read midway or killed leaves an
-/// entry that reads as empty.
+/// An entry with a checksum. No writer ever waits; one that is overtaken or killed midway leaves an entry
+/// that reads as empty.
 class SealedEntry {
  public:
-  void store(const Entry& entry) {
-    const auto words = std::bit_cast<Words>(entry);
-    for (std::size_t at = 0; at < words.size(); ++at)
-      std::atomic_ref(words_[at]).store(words[at], std::memory_order_relaxed);
-    std::atomic_ref(seal_).store(seal_of(words), std::memory_order_release);
-  }
+  SealedEntry() = default;
+  explicit SealedEntry(const Entry& entry) : words_(std::bit_cast<Words>(entry)), seal_(seal_of(words_)) {}
 
-  void clear() { std::atomic_ref(seal_).store(0, std::memory_order_relaxed); }
+  void clear() { seal_ = 0; }
 
-  /// For a copy of the buffer, which nobody is writing.
   [[nodiscard]] std::optional<Entry> load() const {
-    return seal_ == seal_of(words_) ? std::optional(std::bit_cast<Entry>(words_)) : std::nullopt;
+    // A thread that polls rewrites its entry all the time, so one torn reading says little.
+    for (int tries = 0; tries < 100 && read(seal_) != 0; ++tries) {
+      Words words{};
+      std::ranges::transform(words_, words.begin(), read);
+      if (read(seal_) == seal_of(words)) return std::bit_cast<Entry>(words);
+    }
+    return std::nullopt;
   }
 
  private:
   static_assert(std::has_unique_object_representations_v<Entry>, "padding would spoil the checksum");
   using Words = std::array<std::uint64_t, sizeof(Entry) / sizeof(std::uint64_t)>;
 
-  static std::uint64_t seal_of(const Words& words) {
-    std::uint64_t seal = 1;
-    for (const std::uint64_t word : words) seal = mix(seal, word);
-    return seal | 1U;
+  static std::uint64_t read(const std::uint64_t& word) {
+    return static_cast<const volatile std::uint64_t&>(word);
   }
 
-  Words words_;
-  std::uint64_t seal_;
+  /// No term waits for the one before it, which makes this several times faster than a chain of hashes.
+  static std::uint64_t seal_of(const Words& words) {
+    return [&]<std::size_t... at>(std::index_sequence<at...>) {
+      return (0x5EA1 + ... + (words[at] * (mix(0, at + 1) | 1U)));
+    }(std::make_index_sequence<std::tuple_size_v<Words>>());
+  }
+
+  Words words_{};
+  std::uint64_t seal_ = 0;
 };
 
 struct Header {
-  static constexpr std::uint64_t this_format = 0x31'43'45'52'59'41'57'48;  // "HWAYREC1"
+  static constexpr std::uint64_t this_format = 0x32'43'45'52'59'41'57'48;  // "HWAYREC2"
 
   std::uint64_t format;  ///< Written last.
   std::uint64_t calls;
-  Nanoseconds last_submission;
+  std::uint64_t launches;
+  Nanoseconds exited;           ///< Zero unless the process has called exit.
+  Nanoseconds looked_at_until;  ///< `headway` sets this while a debugger may be attaching.
+  std::int32_t exit_status;
+  std::uint32_t parent;
   std::uint32_t forked_from;
   TextId program;
   TextId environment;  ///< Lines of NAME=VALUE.
-  TextId problem;
-  Tracing tracing;
   std::uint8_t imitates_batching;
+  /// `headway` sets this just before it kills the program, so that no stream is left waiting for a flush.
+  std::uint8_t released;
+  SealedEntry first_error;
   SealedEntry failure;
 };
 
@@ -120,11 +141,13 @@ struct CodeAddress {
   std::uint32_t offset;
 };
 
-inline constexpr std::size_t deepest_stack = 24;
+inline constexpr std::size_t deepest_stack = 32;
 inline constexpr std::size_t most_stacks = 8192;
 inline constexpr std::size_t most_streams = 1024;
 
 struct TraceBuffer {
+  /// The last progress marker that the GPU has passed in each stream. It is a page to itself.
+  std::array<std::uint32_t, most_streams> markers;
   Header header;
   std::array<ThreadSlot, 512> threads;
   std::array<StreamSlot, most_streams> streams;

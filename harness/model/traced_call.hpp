@@ -16,18 +16,27 @@ constexpr auto names_of(Pageable /*tag*/) {
   return std::to_array<std::string_view>({"neither", "source", "destination"});
 }
 
-/// Whether a process's calls could be seen.
-enum class Tracing : std::uint8_t { on, cupti_missing, cupti_taken, cupti_failed, no_buffer };
+enum class CaptureMode : std::uint8_t { global, thread_local_only, relaxed };
+
+constexpr auto names_of(CaptureMode /*tag*/) {
+  return std::to_array<std::string_view>({"global", "thread-local", "relaxed"});
+}
+
+/// Whether a process's calls could be seen. Only traces of release 414adea speak of CUPTI.
+enum class Tracing : std::uint8_t { on, cupti_missing, cupti_taken, cupti_failed, no_buffer, not_asked };
 
 /// Saved traces hold these spellings.
 constexpr auto names_of(Tracing /*tag*/) {
-  return std::to_array<std::string_view>({"on", "cupti_missing", "cupti_taken", "cupti_failed", "no_record"});
+  return std::to_array<std::string_view>(
+      {"on", "cupti_missing", "cupti_taken", "cupti_failed", "no_record", "not_asked"});
 }
 
 /// A CUresult. The runtime gives these the same numbers.
 enum class CallResult : std::int32_t {  // NOLINT(performance-enum-size): it holds any code
   success = 0,
   not_initialized = 3,
+  deinitialized = 4,
+  not_found = 500,
   not_ready = 600,
   launch_timeout = 702,
 };
@@ -35,7 +44,18 @@ enum class CallResult : std::int32_t {  // NOLINT(performance-enum-size): it hol
 /// After one of these, all further work in the process fails.
 constexpr bool is_sticky(CallResult result) {
   const auto code = static_cast<std::int32_t>(result);
-  return code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719);
+  constexpr std::array others{226, 700, 702, 710, 721, 810, 911};
+  return (code >= 714 && code <= 719) || std::ranges::count(others, code) != 0;
 }
+
+constexpr bool is_about_capture(CallResult result) {
+  return result >= CallResult{900} && result <= CallResult{908};
+}
+
+/// The variables that a trace keeps: those that bear on ordering, and those that give a process its rank.
+inline constexpr auto telling_variables = std::to_array<const char*>(
+    {"CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_LOADING", "CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_SCALE_LAUNCH_QUEUES",
+     "RANK", "LOCAL_RANK", "LOCAL_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+     "MV2_COMM_WORLD_RANK", "SLURM_PROCID"});
 
 }  // namespace headway

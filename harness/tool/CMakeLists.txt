@@ -9,9 +9,13 @@ headway_library(headway_tool
     run/companion.cpp run/device.cpp run/drift.cpp run/driver_holder.cpp run/gpu_lock.cpp run/helpers.cpp run/privacy.cpp
     run/resumption.cpp run/run_folder.cpp run/safety.cpp run/session.cpp run/stepwise_run.cpp run/suite.cpp
     run/timeline.cpp run/transcript.cpp
-    diagnose/backlog.cpp diagnose/buffer_folder.cpp diagnose/buffer_reader.cpp diagnose/diagnosis.cpp
-    diagnose/diagnosis_text.cpp diagnose/documents.cpp diagnose/experiments.cpp diagnose/phrases.cpp
-    diagnose/rules.cpp diagnose/situation.cpp diagnose/symbols.cpp diagnose/traced_run.cpp
+    diagnose/backlog.cpp diagnose/diagnosis.cpp diagnose/diagnosis_json.cpp diagnose/diagnosis_text.cpp
+    diagnose/evidence.cpp diagnose/first_error.cpp diagnose/frames.cpp diagnose/head_report.cpp diagnose/phrases.cpp
+    diagnose/ranks.cpp diagnose/situation.cpp diagnose/trace_json.cpp diagnose/wait_graph.cpp
+    diagnose/gather/buffer_reader.cpp diagnose/gather/buffers.cpp diagnose/gather/crowds.cpp
+    diagnose/gather/debugger.cpp diagnose/gather/debugger_output.cpp diagnose/gather/experiments.cpp
+    diagnose/gather/inspection.cpp diagnose/gather/lookout.cpp diagnose/gather/python_frames.cpp
+    diagnose/gather/symbols.cpp diagnose/gather/tools.cpp diagnose/gather/traced_run.cpp
     compare/comparison.cpp compare/comparison_json.cpp compare/noise.cpp
     selfcheck/selfcheck.cpp selfcheck/selfcheck_json.cpp selfcheck/table.cpp selfcheck/trials.cpp
     report/annotations.cpp report/comparison_view.cpp report/exploration_view.cpp report/junit.cpp
@@ -44,7 +48,8 @@ headway_tests(SOURCES
   cli/tests/commands_test.cpp cli/tests/fleet_test.cpp cli/tests/qualification_test.cpp
   cli/tests/report_test.cpp cli/tests/run_test.cpp cli/tests/selfcheck_test.cpp cli/tests/wrapped_test.cpp
   coverage/tests/coverage_test.cpp
-  diagnose/tests/command_test.cpp diagnose/tests/rules_test.cpp diagnose/tests/saved_test.cpp
+  diagnose/tests/command_test.cpp diagnose/tests/crowds_test.cpp diagnose/tests/evidence_test.cpp
+  diagnose/tests/ranks_test.cpp diagnose/tests/saved_test.cpp diagnose/tests/wait_graph_test.cpp
   expectations/tests/platforms_test.cpp expectations/tests/properties_test.cpp
   record/tests/record_test.cpp
   report/tests/reference_pages_test.cpp report/tests/report_test.cpp report/tests/terminal_test.cpp
@@ -68,6 +73,10 @@ if(TARGET headway_cuda AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   headway_program(diagnose-specimens IN tests
     SOURCES diagnose/tests/gpu/cold_setter.cu diagnose/tests/gpu/specimens.cu
     LINK headway_cuda)
-  set_target_properties(diagnose-specimens PROPERTIES CUDA_STANDARD 17 UNITY_BUILD OFF)
-  target_compile_options(diagnose-specimens PRIVATE -g -Xcompiler=-fno-optimize-sibling-calls -Wno-deprecated-gpu-targets)
+  headway_program(diagnose-reported IN tests SOURCES diagnose/tests/gpu/reported.cu LINK headway_cuda ${CMAKE_DL_LIBS})
+  foreach(program diagnose-specimens diagnose-reported)
+    set_target_properties(${program} PROPERTIES CUDA_STANDARD 17 UNITY_BUILD OFF)
+    target_compile_options(${program} PRIVATE
+      -g -lineinfo -Xcompiler=-fno-optimize-sibling-calls -Wno-deprecated-gpu-targets)
+  endforeach()
 endif()

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/base/os/command.hpp"
 #include "harness/base/support/facts.hpp"
 #include "harness/base/support/text.hpp"
 #include "harness/base/support/time.hpp"
@@ -28,11 +29,20 @@ Seconds cpu_time();
 /// From now on Ctrl-C and requests to terminate only set `interrupted`.
 void catch_interrupts();
 bool interrupted();
-/// From now on this process outlives a closed pipe, and the signals that programs use for their own ends.
+/// How many of those have come.
+unsigned interruptions();
+/// From now on this process outlives a closed pipe, and every signal that may be meant for a command which
+/// shares its streams.
 void outlast_other_signals();
+/// Ends this process by the signal that ended another, since shells go by that. Returns if none did.
+void die_like(const Exit& exit);
 
 /// Returns a private binary stream to what was standard output, and sends standard output to standard error.
 std::FILE* claim_standard_output();
+
+/// Leads standard input and output nowhere, so that the other end of a pipe sees when a child closes its
+/// copy.
+void let_go_of_streams();
 
 /// Writes past any redirection. Returns false where the process has no terminal.
 bool write_to_terminal(std::string_view text);
@@ -44,6 +54,16 @@ std::string shell_word(std::string_view word);
 std::string process_identity(std::uint32_t id);
 std::string parent_identity();
 bool is_running(const std::string& identity);
+
+/// Whether a thread sleeps on a lock, a condition or the like. Empty where that cannot be read.
+std::optional<bool> waits_for_lock(std::uint32_t process, std::uint32_t thread);
+
+struct ProcessFacts {
+  std::string program;
+  Environment environment;  ///< As it was when the program started.
+};
+/// Throws InputError if there is no such process, or it is another user's.
+ProcessFacts facts_of_process(std::uint32_t id);
 
 bool can_fork();
 /// Runs `body` in a forked copy of this process, and returns what it returned; 128 plus the signal after a
@@ -79,9 +99,6 @@ void check_can_write(const std::filesystem::path& path);
 void discard_file(const std::filesystem::path& path);
 /// Where `write_file` gathers the new contents.
 std::filesystem::path draft_of(const std::filesystem::path& file);
-
-/// Makes a new temporary folder for this user alone, and returns its absolute path. Throws InputError.
-std::filesystem::path make_private_folder(std::string_view prefix);
 
 /// A folder that is the same for every user of the machine.
 std::filesystem::path machine_lock_folder();

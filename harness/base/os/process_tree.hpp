@@ -11,8 +11,9 @@ namespace headway::os {
 
 using Pipe = boost::asio::readable_pipe;
 
-/// A child and all that it starts. None of them outlives the child, this object or this process, however
-/// that ends. The state advances as the io_context runs, and no member ever blocks.
+/// A child and all that it starts. Unless their lifetime is their own, none of them outlives the child,
+/// this object or this process, however that ends. The state advances as the io_context runs, and no member
+/// ever blocks.
 class ProcessTree {
  public:
   /// `out` and `err` are opened here, and may be one pipe. They stay empty unless the streams are captured.

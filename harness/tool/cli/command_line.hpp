@@ -54,7 +54,10 @@ class CommandLine {
       if (!in_range) throw CLI::ValidationError(name, "must be above 0 and at most 10,000,000 seconds");
       into = Seconds(seconds);
     };
-    return command.add_option_function<double>(name, store, description)->type_name("SECONDS");
+    const std::map<std::string, double> seconds_in{{"s", 1}, {"m", 60}, {"h", 3600}};
+    return command.add_option_function<double>(name, store, description)
+        ->transform(CLI::AsNumberWithUnit(seconds_in).description(""))
+        ->type_name("SECONDS");
   }
 
   template <class Store>

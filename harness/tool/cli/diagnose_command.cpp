@@ -3,9 +3,9 @@
 #include "harness/base/support/error.hpp"
 #include "harness/tool/cli/command_line.hpp"
 #include "harness/tool/diagnose/documents.hpp"
-#include "harness/tool/diagnose/experiments.hpp"
+#include "harness/tool/diagnose/gather/experiments.hpp"
+#include "harness/tool/diagnose/gather/symbols.hpp"
 #include "harness/tool/diagnose/phrases.hpp"
-#include "harness/tool/diagnose/symbols.hpp"
 
 namespace headway::cli {
 namespace {
@@ -13,25 +13,40 @@ namespace {
 struct DiagnoseOptions {
   diagnosis::Watch watch;
   std::optional<std::string> save;
-  std::optional<std::string> trace;
+  std::vector<std::string> traces;
+  std::vector<std::uint32_t> processes;
+  std::vector<std::string> stray_words;
   bool experiments = false;
 };
 
 /// Standard output is the program's.
-void tell_beside_program(const diagnosis::Trace& trace, const diagnosis::Diagnosis& found) {
-  std::fputs(("headway: " + to_prose(trace, found)).c_str(), stderr);
+void tell_beside_program(const diagnosis::Trace& trace, diagnosis::Detail detail) {
+  std::fputs(("headway: " + to_prose(trace, diagnose(trace), detail)).c_str(), stderr);
 }
 
-ExitStatus explain_trace(const std::filesystem::path& path, bool json) {
-  const diagnosis::Trace trace = diagnosis::load_trace(path);
+ExitStatus explain(const diagnosis::Trace& trace, bool json) {
   const diagnosis::Diagnosis found = diagnose(trace);
   say(json ? diagnosis_document(trace, found) : to_prose(trace, found));
   return found.stalled || !found.findings.empty() ? ExitStatus::failed : ExitStatus::as_expected;
 }
 
+ExitStatus explain_traces(const std::vector<std::string>& paths, bool json) {
+  std::vector<diagnosis::Trace> traces;
+  traces.reserve(paths.size());
+  for (const std::string& path : paths) traces.push_back(diagnosis::load_trace(to_path(path)));
+  return explain(joined(std::move(traces)), json);
+}
+
+ExitStatus explain_processes(const DiagnoseOptions& own, bool json) {
+  const diagnosis::Trace trace = inspect_untraced(own.processes, own.watch.debugger);
+  const ExitStatus status = explain(trace, json);
+  if (own.save) os::write_file(to_path(*own.save), trace_document(trace));
+  return status;
+}
+
 ExitStatus status_passed_through(const diagnosis::Trace& trace) {
-  if (os::interrupted()) return ExitStatus::interrupted;
   if (trace.succeeded()) return ExitStatus::as_expected;
+  os::die_like(trace.exit);
   // A failure whose code is wider than a byte, as on Windows, must not turn into success.
   const auto status = static_cast<ExitStatus>(trace.exit.code & 0xFF);
   return status == ExitStatus::as_expected ? ExitStatus::failed : status;
@@ -46,45 +61,50 @@ void check_can_save(const std::filesystem::path& path) {
   os::check_can_write(path);
 }
 
-ExitStatus diagnose_command(const Options& options, const DiagnoseOptions& own) {
-  if (own.trace.has_value() == !options.command.empty())
-    throw InputError("diagnose needs either a command, after the options: -- COMMAND..., or --trace FILE");
-  if (own.trace) return explain_trace(to_path(*own.trace), options.json);
-  if (own.save) check_can_save(to_path(*own.save));
-
+ExitStatus run_and_explain(const Options& options, const DiagnoseOptions& own) {
   const Command command{.program = to_path(options.command.front()),
                         .arguments = {options.command.begin() + 1, options.command.end()},
                         .streams = options.json ? Streams::shared_but_output : Streams::shared};
   os::outlast_other_signals();
+  std::optional<os::RecordedInput> input;
+  if (own.experiments) input.emplace();
   diagnosis::Watch watch = own.watch;
-  bool stall_told = false;
-  watch.on_stall = [&](diagnosis::Trace trace) {
-    stall_told = true;
-    // The supervisor waits for this, and the timeout must not.
-    const Seconds time_left = own.watch.timeout.value_or(Seconds::max()) - trace.seconds;
-    add_symbols(trace, std::min(time_left, diagnosis::usual_symbol_time));
-    tell_beside_program(trace, diagnose(trace));
+  if (!options.json && !own.experiments && !own.save) watch.on_start = os::let_go_of_streams;
+  watch.on_stall = [](const diagnosis::Trace& trace) { tell_beside_program(trace, diagnosis::Detail::all); };
+  watch.on_recovery = [](Seconds lasted) {
+    complain("the wait that was reported has ended, after " + diagnosis::phrase(lasted));
   };
-  diagnosis::Trace trace = run_traced(command, watch);
-  if (own.save || !diagnose(trace).processes.empty()) add_symbols(trace);
+  if (os::interrupted()) return ExitStatus::interrupted;
+  auto [trace, stall_was_told] = run_traced(command, watch);
+  const bool any_forked = std::ranges::any_of(trace.processes, &diagnosis::Process::forked_from);
+  if (own.save || any_forked || !diagnose(trace).processes.empty() || !trace.succeeded()) add_symbols(trace);
+
   if (own.experiments && os::interrupted()) {
     complain("an interrupted program gets no experiments; end it with --timeout instead");
   } else if (own.experiments) {
-    trace.experiments = run_experiments(command, watch, trace, [](diagnosis::Change change) {
-      complain("running it again with " + phrase(change));
+    run_experiments(command, watch, *input, trace, [](std::optional<diagnosis::Change> change) {
+      complain(change ? "running it again with " + phrase(*change) : "running it again unchanged");
     });
   }
-
-  const diagnosis::Diagnosis found = diagnose(trace);
   if (options.json) {
-    say(diagnosis_document(trace, found));
+    say(diagnosis_document(trace, diagnose(trace)));
   } else {
-    tell_beside_program(trace, found);
+    tell_beside_program(trace, stall_was_told ? diagnosis::Detail::only_news : diagnosis::Detail::all);
   }
-  if (stall_told && trace.succeeded())
-    complain("the wait reported earlier came to an end, so it was no deadlock");
   if (own.save) os::write_file(to_path(*own.save), trace_document(trace));
   return status_passed_through(trace);
+}
+
+ExitStatus diagnose_command(const Options& options, const DiagnoseOptions& own) {
+  if (!own.stray_words.empty())
+    throw InputError("put -- ahead of the command: headway diagnose -- " + join(own.stray_words, " "));
+  if (own.traces.empty() && own.processes.empty() ? options.command.empty() : !options.command.empty()) {
+    throw InputError(
+        "diagnose needs either a command, after the options: -- COMMAND..., or --pid PID, or --trace FILE");
+  }
+  if (!own.traces.empty()) return explain_traces(own.traces, options.json);
+  if (own.save) check_can_save(to_path(*own.save));
+  return own.processes.empty() ? run_and_explain(options, own) : explain_processes(own, options.json);
 }
 
 }  // namespace
@@ -104,13 +124,28 @@ void add_diagnose_command(CommandLine& line) {
           "--save", [own](const std::string& path) { own->save = path; }, "Keep the trace")
       ->type_name("FILE");
   command.add_flag("--experiments", own->experiments,
-                   "Run it five more times, each with one change, and show which alter the outcome");
+                   "Run it again under each of five changes, and show which alter the outcome");
+  command.add_flag("--markers", own->watch.markers,
+                   "Follow each launch with a progress marker, to learn what is running without a debugger");
+  command.add_option("--debugger", own->watch.debugger.program, "The cuda-gdb to look at the GPU with")
+      ->type_name("PROGRAM");
   command
-      .add_option_function<std::string>(
-          "--trace", [own](const std::string& path) { own->trace = path; },
-          "Explain a saved trace, and run nothing")
+      .add_flag_callback(
+          "--no-debugger", [own] { own->watch.debugger.allowed = false; },
+          "Never attach a debugger, which pauses the program for about two seconds")
+      ->excludes("--debugger");
+  command
+      .add_option("--pid", own->processes,
+                  "Look into processes that are running already, and leave them running")
+      ->type_name("PID")
+      ->excludes("--timeout", "--stall-after", "--experiments", "--markers", "--no-debugger");
+  command
+      .add_option("--trace", own->traces, "Explain the saved traces of one or more hosts, and run nothing")
       ->type_name("FILE")
-      ->excludes("--timeout", "--stall-after", "--save", "--experiments");
+      ->excludes("--timeout", "--stall-after", "--save", "--experiments", "--markers", "--pid");
+  // A command without -- ahead of it is refused with a hint, whatever options it has of its own.
+  command.prefix_command();
+  command.parse_complete_callback([own, &command] { own->stray_words = command.remaining(); });
 }
 
 }  // namespace headway::cli

@@ -14,7 +14,7 @@ ordering::Call to_ordering(const Call& call, std::size_t overlapped = 0) {
           .overlapped = overlapped};
 }
 
-/// A hidden wait is left to the rules, which ask for more evidence. Only a teardown has to wait.
+/// A hidden wait that returned proves nothing. Only a teardown has to wait.
 bool counts_for(const Call& call, ordering::Rule rule) {
   return rule != ordering::Rule::host_order &&
          (rule != ordering::Rule::hidden_wait || call.operation == Operation::teardown);
@@ -57,9 +57,32 @@ void Backlog::add(const Call& call, std::size_t overlapped) {
       if (involves_legacy_stream(rule)) work.implied.push_back(&work_[earlier]);
     }
   }
-  if (nodes.returned != ordering::no_node)
-    walk_back(order_.ahead_of(nodes.returned), call,
-              [&](ordering::Node node) { return work_[node].finished = true; });
+  if (nodes.returned != ordering::no_node) finish(order_.ahead_of(nodes.returned), call);
+  if (call.marker >= Marker::passed && nodes.work != ordering::no_node) {
+    finish(order_.ahead_of(nodes.work), call);
+    work_[nodes.work].finished = true;
+  }
+}
+
+void Backlog::finish(std::span<const ordering::Edge> edges, const Call& call) {
+  walk_back(edges, call, [&](ordering::Node node) { return work_[node].finished = true; });
+}
+
+void Backlog::note_started(const Work& piece) {
+  finish(order_.ahead_of(static_cast<ordering::Node>(&piece - work_.data())), *piece.call);
+}
+
+WorkList Backlog::behind(const Work& piece) const {
+  WorkList list;
+  std::vector<bool> held(work_.size());
+  held[&piece - work_.data()] = true;
+  for (auto node = static_cast<ordering::Node>(&piece - work_.data() + 1); node < work_.size(); ++node) {
+    held[node] = !work_[node].finished && std::ranges::any_of(order_.ahead_of(node), [&](const auto& edge) {
+      return held[edge.earlier];
+    });
+    if (held[node]) list.push_back(&work_[node]);
+  }
+  return list;
 }
 
 WorkList Backlog::unfinished() const {

@@ -21,8 +21,8 @@ using WorkList = std::vector<const Work*>;
 
 /// The work that is not known to have finished, and what the ordering model says that it waits for.
 ///
-/// Work is known to have finished only if a sync, a query or a blocking copy said so, of it or of something
-/// that waited for it. The GPU may well be further on.
+/// Work is known to have finished only if a sync, a query, a blocking copy or a progress marker said so, of
+/// it or of something that waited for it. The GPU may well be further on.
 class Backlog {
  public:
   /// The calls must outlive this.
@@ -34,8 +34,14 @@ class Backlog {
   [[nodiscard]] WorkList unfinished_in(std::uint32_t context) const;
   /// The unfinished work that CUDA's ordering rules put ahead of a call that has not returned.
   [[nodiscard]] WorkList ahead_of(const Call& call) const;
+  /// The unfinished work that waits for a piece, directly or not.
+  [[nodiscard]] WorkList behind(const Work& piece) const;
+
+  /// The piece has been seen running, so all that it waited for has finished.
+  void note_started(const Work& piece);
 
  private:
+  void finish(std::span<const ordering::Edge> edges, const Call& call);
   void add(const Call& call, std::size_t overlapped);
   /// Visits the unfinished work behind the edges, and goes on past each piece that `visit` takes.
   template <class Visit>

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/tool/diagnose/evidence.hpp"
 #include "harness/tool/diagnose/phrases.hpp"
-#include "harness/tool/diagnose/rules.hpp"
 
 namespace headway::diagnosis {
 namespace {
@@ -14,6 +14,7 @@ namespace {
 ThreadReport report_thread(const Process& process, const Stance& stance) {
   ThreadReport report{stance.thread->id, stance.thread->name, stance.activity,
                       stance.stuck,      stance.lasted,       stance_phrase(process, stance)};
+  report.python = users_first(stance.thread->python);
   if (stance.call == nullptr) return report;
   const Call& call = *stance.call;
   report.call = call.name;
@@ -47,7 +48,7 @@ std::vector<WorkReport> rows_of(const Process& process, const WorkList& list) {
       ++rows.back().count;
       continue;
     }
-    const auto callers = callers_of(process, call);
+    const Stack callers = users_first(callers_of(process, call));
     rows.push_back({.what = work_phrase(process, call),
                     .kernel = kernel_of(process, call),
                     .caller = callers.empty() ? std::nullopt : std::optional(callers.front()),
@@ -72,10 +73,16 @@ StreamReport report_stream(const Process& process, std::string name, const WorkL
   return report;
 }
 
-ProcessReport report_process(const Situation& situation) {
+ProcessReport report_process(const Situation& situation, std::span<const Head> heads) {
   const Process& process = situation.process;
   ProcessReport report{process.id, process.program};
   for (const Stance& stance : situation.stances) report.threads.push_back(report_thread(process, stance));
+  for (const Head& head : heads) {
+    report.heads.push_back(report_head(situation, head));
+    const std::string kernel = kernel_at(process, head);
+    if (head.motion != Motion::unseen && !kernel.empty())
+      report.running.push_back({kernel, head.motion, head.kernel});
+  }
 
   const auto streams = by_stream(situation.backlog.unfinished());
   const bool one_context =
@@ -87,34 +94,57 @@ ProcessReport report_process(const Situation& situation) {
   return report;
 }
 
-std::string why_untraced(const Process& process) {
-  switch (process.tracing) {
-    case Tracing::cupti_missing:
-      return fmt::format(
-          "CUPTI was not found ({}). Install the toolkit's CUPTI, or name its library in HEADWAY_CUPTI",
-          process.problem);
-    case Tracing::cupti_taken:
-      return fmt::format("CUPTI is taken by a profiler or a debugger ({}). Run without that",
-                         process.problem);
-    case Tracing::cupti_failed: return fmt::format("CUPTI would not start ({})", process.problem);
-    default: return "its trace buffer could not be written. The temporary folder may be full";
+void add_notes(const Situation& situation, std::vector<std::string>& notes) {
+  const auto note = [&](const std::string& text) {
+    if (std::ranges::count(notes, text) == 0) notes.push_back(text);
+  };
+  const Process& process = situation.process;
+  if (process.tracing == Tracing::no_buffer) {
+    note(fmt::format(
+        "Process {} was not traced: its trace buffer could not be made. `ulimit -f` may be too low.",
+        process.id));
+  } else if (process.tracing != Tracing::on && process.tracing != Tracing::not_asked) {
+    note(fmt::format("Process {} was not traced, since that Headway could not use CUPTI: {}.", process.id,
+                     process.problem));
   }
+  if (process.failure && situation.trace.succeeded() &&
+      process.failure->result != CallResult::launch_timeout) {
+    note(fmt::format("A kernel faulted in process {}: {} returned error {}, and all later work fails.",
+                     process.id, call_phrase(process, *process.failure),
+                     static_cast<int>(process.failure->result)));
+  }
+  const auto is_marked = [](const Call& call) { return call.marker != Marker::none; };
+  if (!process.why_no_look.empty()) {
+    const bool could_mark = process.tracing == Tracing::on && std::ranges::none_of(process.calls, is_marked);
+    note(fmt::format("Headway could not look at the GPU: {}.{}", process.why_no_look,
+                     could_mark
+                         ? " To learn which kernel is running without a debugger, run again with --markers."
+                         : ""));
+  }
+  if (!process.why_no_python.empty())
+    note(fmt::format("Python's frames are missing: {}.", process.why_no_python));
+  if (situation.waits && process.forgotten_calls > 0 && !process.look)
+    note(fmt::format("The earliest {} calls of process {} are no longer in its trace buffer.",
+                     process.forgotten_calls, process.id));
 }
 
-void add_notes(const Situation& situation, std::vector<std::string>& notes) {
-  const Process& process = situation.process;
-  if (process.tracing != Tracing::on)
-    notes.push_back(fmt::format("Process {} was not traced: {}.", process.id, why_untraced(process)));
-  if (process.failure && process.failure->result != CallResult::launch_timeout) {
-    notes.push_back(
-        fmt::format("A kernel faulted in process {}: {} returned error {}, and all later work fails.",
-                    process.id, call_phrase(process, *process.failure),
-                    static_cast<int>(process.failure->result)));
+void add_notes(const Trace& trace, std::vector<std::string>& notes) {
+  if (!trace.untraced.empty()) {
+    notes.push_back(fmt::format("The program was not traced: {}.", trace.untraced));
+  } else if (trace.processes.empty()) {
+    notes.emplace_back(
+        "No CUDA call was seen: the program made none, there is no NVIDIA driver, or LD_PRELOAD was cleared "
+        "on the way.");
   }
-  if (situation.stalled && process.forgotten_calls > 0) {
-    notes.push_back(fmt::format("The earliest {} calls of process {} are no longer in its trace buffer.",
-                                process.forgotten_calls, process.id));
-  }
+  if (trace.reruns_lacked_input)
+    notes.emplace_back("The reruns had no input, since the first run's could not be kept.");
+}
+
+void place_among_ranks(const Ranks& ranks, const Process& process, ProcessReport& report) {
+  const auto rank = ranks.of_process.find(&process);
+  if (rank == ranks.of_process.end()) return;
+  report.rank = rank->second;
+  report.needless = report.needless || std::ranges::count(ranks.groups, &process, &RankGroup::example) == 0;
 }
 
 /// A program that finishes here, and not with its work held back, will hang on a platform that does that.
@@ -132,34 +162,47 @@ void warn_of_batching(const Trace& trace, std::vector<Finding>& findings) {
 }  // namespace
 
 Diagnosis diagnose(const Trace& trace) {
-  Diagnosis diagnosis;
-  bool all_idle = true;
-  bool any_idle = false;
+  Diagnosis diagnosis{.ranks = compare_ranks(trace), .first_error = first_error_in(trace)};
+  diagnosis.stalled = diagnosis.ranks.stalled;
   for (const Process& process : trace.processes) {
-    const Situation situation(trace, process);
-    const std::optional<Finding> finding = apply_rules(situation);
+    Situation situation(trace, process);
+    const std::vector<Head> heads = find_heads(situation);
+    const std::optional<Finding> finding = find_hazard(situation, heads);
     if (finding) diagnosis.findings.push_back(*finding);
-    diagnosis.stalled = diagnosis.stalled || situation.stalled;
-    any_idle = any_idle || situation.idle;
-    all_idle = all_idle && (situation.idle || process.ended || situation.stances.empty());
+    // An idle process has stalled only if its work is known to be held back.
+    const bool stalled = is_stalled(situation, heads) ||
+                         (situation.idle && finding && finding->certainty == Certainty::likely);
+    diagnosis.stalled = diagnosis.stalled || stalled;
     add_notes(situation, diagnosis.notes);
 
-    const bool of_interest = finding || situation.stalled || (!trace.succeeded() && !process.ended);
-    if (of_interest && process.tracing == Tracing::on)
-      diagnosis.processes.push_back(report_process(situation));
+    const bool of_interest = finding || stalled || diagnosis.ranks.of_process.contains(&process) ||
+                             (!trace.succeeded() && !process.ended);
+    if (!of_interest || (process.tracing != Tracing::on && process.tracing != Tracing::not_asked)) continue;
+    ProcessReport& report = diagnosis.processes.emplace_back(report_process(situation, heads));
+    report.stalled = stalled;
+    report.needless = process.exit_status && !stalled;
+    place_among_ranks(diagnosis.ranks, process, report);
   }
-  diagnosis.stalled = diagnosis.stalled || (any_idle && all_idle);
   warn_of_batching(trace, diagnosis.findings);
-
-  if (!trace.untraced.empty()) {
-    diagnosis.notes.push_back(fmt::format("The program was not traced: {}.", trace.untraced));
-  } else if (trace.processes.empty()) {
-    diagnosis.notes.emplace_back(
-        "No CUDA call was seen: the program made none, there is no NVIDIA driver, or CUDA_INJECTION64_PATH "
-        "was "
-        "cleared or taken by a profiler on the way.");
-  }
+  add_notes(trace, diagnosis.notes);
   return diagnosis;
+}
+
+Trace joined(std::vector<Trace> traces) {
+  Trace all = *std::ranges::min_element(traces, {}, &Trace::succeeded);
+  all.processes.clear();
+  all.dropped_processes = 0;
+  for (Trace& trace : traces) {
+    all.dropped_processes += trace.dropped_processes;
+    for (Process& process : trace.processes) {
+      // Each host has its own clock and its own ending.
+      if (trace.state == ProgramState::exited && !process.seen_at && traces.size() > 1)
+        process.ended = process.ended.value_or(trace.seconds);
+      if (traces.size() > 1) process.seen_at = process.seen_at.value_or(trace.seconds);
+      all.processes.push_back(std::move(process));
+    }
+  }
+  return all;
 }
 
 Fate fate_of(const Trace& trace, const Diagnosis& diagnosis) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "harness/tool/diagnose/diagnosis.hpp"
 #include "harness/tool/diagnose/phrases.hpp"
@@ -42,6 +43,9 @@ std::string headline_of(const Trace& trace, const Diagnosis& diagnosis) {
   const char* progress = diagnosis.stalled ? "It had stalled." : "No stall was seen.";
   switch (trace.state) {
     case ProgramState::running:
+      if (std::ranges::count(trace.processes, Tracing::not_asked, &Process::tracing) != 0)
+        return fmt::format("{} It is left running.",
+                           diagnosis.stalled ? "The program has stalled." : "No stall was seen.");
       return fmt::format("The program has stalled, {} in. It is left running; Ctrl-C ends it.", time);
     case ProgramState::timed_out:
       return fmt::format("The program was killed at its timeout, after {}. {}", time, progress);
@@ -74,19 +78,104 @@ void write_stream(Prose& prose, const StreamReport& stream) {
   for (const WorkReport& work : stream.newest) write_work(prose, work);
 }
 
-void write_process(Prose& prose, const ProcessReport& process) {
-  prose.gap();
-  prose.line(0, fmt::format("Process {} ({})", process.id, process.program));
+void write_thread(Prose& prose, std::size_t indent, const ThreadReport& thread) {
+  prose.line(indent, fmt::format("Thread {} ({}) {}", thread.id, thread.name, thread.summary));
+  const Stack frames = thread.python.empty() ? users_first(thread.callers) : thread.python;
+  for (const Frame& frame :
+       std::span(frames).first(std::min<std::size_t>(frames.size(), thread.stuck ? 5 : 1))) {
+    if (&frame != frames.data() && !is_users(frame)) break;
+    prose.line(indent + 2, "from " + phrase(frame));
+    if (frame.function == "main" && thread.python.empty()) break;
+  }
+}
+
+void write_head(Prose& prose, const ProcessReport& process, const HeadReport& head,
+                std::set<std::uint32_t>& told) {
+  prose.line(2, head.headline);
+  for (const std::string& detail : head.details) prose.line(4, detail);
+  if (head.waiting_threads.empty() && head.waiting_work == 0) return;
+  prose.line(2, "Waiting for it:");
   for (const ThreadReport& thread : process.threads) {
-    prose.line(2, fmt::format("Thread {} ({}) {}", thread.id, thread.name, thread.summary));
-    const std::size_t frames = std::min<std::size_t>(thread.callers.size(), thread.stuck ? 5 : 1);
-    for (const Frame& frame : std::span(thread.callers).first(frames)) {
-      prose.line(4, "from " + phrase(frame));
-      if (frame.function == "main") break;
+    if (std::ranges::count(head.waiting_threads, thread.id) == 0) continue;
+    if (told.insert(thread.id).second) {
+      write_thread(prose, 4, thread);
+    } else {
+      prose.line(4, fmt::format("Thread {}, as above", thread.id));
     }
   }
-  if (!process.streams.empty()) prose.line(2, "Not known to have finished, oldest first:");
+  if (head.waiting_work > 0) prose.line(4, count_phrase(head.waiting_work, "later submission"));
+}
+
+void write_process(Prose& prose, const ProcessReport& process) {
+  constexpr std::size_t most_heads = 4;
+  prose.gap();
+  prose.line(0, fmt::format("{} {} ({})",
+                            process.rank ? fmt::format("Rank {}, process", *process.rank) : "Process",
+                            process.id, last_part_of(process.program)));
+  std::set<std::uint32_t> told;
+  for (const HeadReport& head : std::span(process.heads).first(std::min(process.heads.size(), most_heads)))
+    write_head(prose, process, head, told);
+  if (process.heads.size() > most_heads)
+    prose.line(2, fmt::format("... {} more; --json has them all ...", process.heads.size() - most_heads));
+  for (const ThreadReport& thread : process.threads) {
+    // A framework's own idle threads say nothing, and a host function is a head.
+    const bool is_users_thread = !thread.call.empty() || std::ranges::any_of(thread.python, is_users);
+    const bool is_head = thread.stuck && thread.activity == Activity::in_host_function;
+    if (is_users_thread && !is_head && !told.contains(thread.id)) write_thread(prose, 2, thread);
+  }
+  const bool head_is_known = !process.heads.empty() &&
+                             (process.heads.front().motion != Motion::unseen || process.heads.front().cycle);
+  if (head_is_known || process.streams.empty()) return;
+  prose.line(2, "Not known to have finished, oldest first:");
   for (const StreamReport& stream : process.streams) write_stream(prose, stream);
+}
+
+/// "0-2, 5"
+std::string ranges_phrase(const std::vector<int>& ranks) {
+  std::vector<std::string> runs;
+  for (std::size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
+    while (last + 1 < ranks.size() && ranks[last + 1] == ranks[last] + 1) ++last;
+    runs.push_back(first == last ? std::to_string(ranks[first])
+                                 : fmt::format("{}-{}", ranks[first], ranks[last]));
+  }
+  return join(runs, ", ");
+}
+
+void write_ranks(Prose& prose, const Ranks& ranks) {
+  prose.gap();
+  const std::vector<int> odd = ranks.odd();
+  std::string headline = "No rank stands out.";
+  if (!odd.empty())
+    headline = odd.size() == 1 ? fmt::format("Rank {} is the odd one.", odd.front())
+                               : fmt::format("Ranks {} are the odd ones.", ranges_phrase(odd));
+  prose.line(0,
+             headline + (ranks.numbered_by_age
+                             ? " No launcher numbered these processes, so they are counted as they started."
+                             : ""));
+  for (const RankGroup& group : ranks.groups)
+    prose.paragraph(2,
+                    fmt::format("Rank{} {}: ", group.ranks.size() == 1 ? "" : "s",
+                                ranges_phrase(group.ranks)),
+                    group.standing + ".");
+}
+
+void write_error(Prose& prose, const ErrorReport& error) {
+  prose.gap();
+  prose.paragraph(0, "", error.summary);
+  for (const std::string& sentence : error.circumstances) prose.paragraph(2, "", sentence);
+}
+
+void write_facts(Prose& prose, const Diagnosis& diagnosis) {
+  // In a program that stalled, an error that it got past is the lesser news.
+  if (diagnosis.first_error && !diagnosis.stalled) write_error(prose, *diagnosis.first_error);
+  if (!diagnosis.ranks.groups.empty()) write_ranks(prose, diagnosis.ranks);
+  for (const bool stalled : {true, false}) {
+    for (const ProcessReport& process : diagnosis.processes) {
+      if (process.stalled == stalled && !process.needless && (diagnosis.stalled || !diagnosis.first_error))
+        write_process(prose, process);
+    }
+  }
+  if (diagnosis.first_error && diagnosis.stalled) write_error(prose, *diagnosis.first_error);
 }
 
 void write_finding(Prose& prose, const Finding& finding) {
@@ -115,24 +204,28 @@ void write_experiments(Prose& prose, const Trace& trace, Fate by_default) {
       row += fmt::format(" ({})", experiment.findings.front().hazard);
     prose.line(0, row);
   }
+  if (trace.control)
+    prose.line(0, fmt::format("{} {} when it is run again unchanged", trace.control == by_default ? ' ' : '*',
+                              verb_of(*trace.control)));
 }
 
 }  // namespace
 
-std::string to_prose(const Trace& trace, const Diagnosis& diagnosis) {
+std::string to_prose(const Trace& trace, const Diagnosis& diagnosis, Detail detail) {
   Prose prose;
-  prose.line(0, headline_of(trace, diagnosis));
-  for (const ProcessReport& process : diagnosis.processes) write_process(prose, process);
-  for (const Finding& finding : diagnosis.findings) write_finding(prose, finding);
-  if (diagnosis.stalled && diagnosis.findings.empty()) {
-    prose.gap();
-    prose.paragraph(
-        0, "",
-        "No known hazard fits. Unfinished work may be slow, or may wait for something that never comes; "
-        "a thread outside CUDA is held by something else.");
+  const bool all = detail == Detail::all;
+  prose.line(0, headline_of(trace, diagnosis) + (all ? "" : " The report is above."));
+  if (all) write_facts(prose, diagnosis);
+  if (!all && diagnosis.first_error) write_error(prose, *diagnosis.first_error);
+  std::set<std::string> hazards;
+  for (const Finding& finding : diagnosis.findings) {
+    if ((all || finding.certainty == Certainty::proven) && hazards.insert(finding.hazard).second)
+      write_finding(prose, finding);
   }
   if (!trace.experiments.empty()) write_experiments(prose, trace, fate_of(trace, diagnosis));
-  for (const std::string& note : diagnosis.notes) prose.paragraph(0, "Note: ", note);
+  if (all || !trace.experiments.empty()) {
+    for (const std::string& note : diagnosis.notes) prose.paragraph(0, "Note: ", note);
+  }
   return prose.text();
 }
 

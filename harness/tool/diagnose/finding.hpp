@@ -28,8 +28,8 @@ constexpr auto names_of(Change /*tag*/) {
       {"eager_loading", "one_connection", "many_connections", "blocking_launches", "batching"});
 }
 
-/// A finding is proven by an error that CUDA returned, or by an experiment that cured the hang. Calls alone
-/// cannot tell a deadlock from work that is merely slow.
+/// A finding is proven by an error that CUDA returned, or by an experiment that cured a hang which an
+/// unchanged rerun still has. Calls alone cannot tell a deadlock from work that is merely slow.
 enum class Certainty : std::uint8_t { likely, proven };
 
 constexpr auto names_of(Certainty /*tag*/) { return std::to_array<std::string_view>({"likely", "proven"}); }

@@ -1,6 +1,7 @@
 #include "harness/tool/diagnose/situation.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 namespace headway::diagnosis {
 namespace {
@@ -22,6 +23,14 @@ Stance stance_of(const Thread& thread, Seconds now, Seconds patience) {
   return {.thread = &thread};
 }
 
+/// A stream that another thread keeps fed is never idle, however well it goes.
+bool polls_a_busy_stream(const Process& process, const Stance& stance, Seconds since) {
+  return stance.activity == Activity::polling && stance.call->operation == Operation::stream_query &&
+         std::ranges::any_of(process.calls, [&](const Call& call) {
+           return call.began > since && submits(call.operation) && call.stream == stance.call->stream;
+         });
+}
+
 /// What follows a sticky error says nothing about the work that caused it.
 std::span<const Call> calls_before_failure(const Process& process) {
   const auto after = std::ranges::find_if(process.calls, [&](const Call& call) {
@@ -32,27 +41,45 @@ std::span<const Call> calls_before_failure(const Process& process) {
 
 }  // namespace
 
-Situation::Situation(const Trace& whole, const Process& subject)
-    : trace(whole), process(subject), backlog(calls_before_failure(subject)) {
+std::vector<Stance> stances_of(const Process& process, Seconds now, Seconds patience) {
+  std::vector<Stance> stances;
   for (const Thread& thread : process.threads) {
     // The driver's own thread for host functions is of interest only while it runs one.
-    if (thread.latest || thread.polling || thread.host_function)
-      stances.push_back(stance_of(thread, process.ended.value_or(trace.seconds), trace.patience));
+    if (!thread.latest && !thread.polling && !thread.host_function && thread.python.empty()) continue;
+    Stance& stance = stances.emplace_back(stance_of(thread, now, patience));
+    if (stance.stuck && polls_a_busy_stream(process, stance, now - patience)) stance.stuck = false;
   }
   std::ranges::stable_sort(stances, std::greater(), &Stance::lasted);
+  return stances;
+}
+
+Situation::Situation(const Trace& whole, const Process& subject)
+    : trace(whole),
+      process(subject),
+      now(subject.ended.value_or(subject.seen_at.value_or(whole.seconds))),
+      backlog(calls_before_failure(subject)),
+      stances(stances_of(subject, now, whole.patience)) {
   if (trace.succeeded() || (process.ended && trace.state == ProgramState::running)) return;
 
   const bool stopped = trace.state == ProgramState::timed_out || trace.state == ProgramState::interrupted;
   idle = stopped && !process.ended && !stances.empty() &&
          std::ranges::all_of(stances, [&](const Stance& stance) {
-           return stance.activity == Activity::outside && stance.lasted >= trace.patience;
+           return stance.activity == Activity::outside &&
+                  (stance.call == nullptr || stance.lasted >= trace.patience);
          });
-  stalled = std::ranges::any_of(stances, &Stance::stuck);
+  waits = std::ranges::any_of(stances, &Stance::stuck);
 }
 
 std::string Situation::variable(const std::string& name) const {
   const auto found = process.environment.find(name);
   return found == process.environment.end() ? "" : found->second;
+}
+
+int Situation::setting(const std::string& name, int otherwise) const {
+  const std::string text = variable(name);
+  int number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number > 0 ? number : otherwise;
 }
 
 }  // namespace headway::diagnosis

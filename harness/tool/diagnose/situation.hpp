@@ -19,20 +19,26 @@ struct Stance {
   bool stuck = false;  ///< It has been in CUDA, or in a host function, for longer than the patience.
 };
 
+/// The longest first. `now` may be earlier than the process's last calls.
+std::vector<Stance> stances_of(const Process& process, Seconds now, Seconds patience);
+
 /// One process at the end of a trace. Both must outlive this.
 struct Situation {
   Situation(const Trace& whole, const Process& subject);
 
   /// Empty if it was not set.
   [[nodiscard]] std::string variable(const std::string& name) const;
+  /// A variable that is no positive number gives `otherwise`.
+  [[nodiscard]] int setting(const std::string& name, int otherwise) const;
 
   const Trace& trace;
   const Process& process;
+  Seconds now;
   Backlog backlog;
-  std::vector<Stance> stances;  ///< The longest first.
+  std::vector<Stance> stances;
   /// The program had to be stopped, and no thread had been in CUDA for the patience.
   bool idle = false;
-  bool stalled = false;
+  bool waits = false;  ///< Some thread is stuck, and the program did not succeed all the same.
 };
 
 }  // namespace headway::diagnosis

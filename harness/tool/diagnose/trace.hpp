@@ -17,10 +17,18 @@ struct Frame {
   std::string function;  ///< This and the rest are empty where there are no symbols.
   std::string file;
   int line = 0;
+  bool library = false;  ///< Its source is a framework's or the system's, and not the user's.
 };
 
 /// Innermost first, without the driver's own frames.
 using Stack = std::vector<Frame>;
+
+/// How far the GPU had got with a launch that a progress marker follows.
+enum class Marker : std::uint8_t { none, pending, passed, just_passed };
+
+constexpr auto names_of(Marker /*tag*/) {
+  return std::to_array<std::string_view>({"none", "pending", "passed", "just_passed"});
+}
 
 struct Call {
   std::string name;
@@ -29,8 +37,8 @@ struct Call {
   Seconds began{};
   std::optional<Seconds> ended;
   CallResult result = CallResult::success;
-  StreamId stream;  ///< Its context is set even where the call has no stream.
-  std::uint64_t event = 0;
+  StreamId stream;          ///< Its context is set even where the call has no stream.
+  std::uint64_t event = 0;  ///< Or an executable graph.
   /// These three count from 1 into the process's tables. `function` is a host function, as a stack of one.
   std::size_t kernel = 0;
   std::size_t stack = 0;
@@ -39,6 +47,50 @@ struct Call {
   std::uint64_t blocks = 0;
   std::uint32_t resident_blocks = 0;  ///< How many fit on the GPU at once; zero if not known.
   Pageable pageable = Pageable::neither;
+  bool uploads = false;
+  std::uint64_t address = 0;  ///< What it writes or awaits, or a host function's argument.
+  std::uint32_t bytes = 0;
+  std::uint32_t ordinal = 0;  ///< Which launch of its kernel or its graph it is, from 1.
+  CaptureMode capture_mode{};
+  std::string error;  ///< The name of its result.
+  Marker marker = Marker::none;
+  std::uint32_t marker_number = 0;  ///< These two are not saved.
+  std::uint16_t marker_slot = 0;
+};
+
+enum class Posture : std::uint8_t {
+  unknown,
+  at_barrier,
+  awaiting_warp,
+  spinning,  ///< In a loop that reads memory which others may change.
+  looping,   ///< In any other loop.
+};
+
+constexpr auto names_of(Posture /*tag*/) {
+  return std::to_array<std::string_view>({"unknown", "at_barrier", "awaiting_warp", "spinning", "looping"});
+}
+
+/// Threads of a kernel that stand alike.
+struct Crowd {
+  Posture posture = Posture::unknown;
+  std::uint64_t threads = 0;
+  Frame place;
+  std::optional<Frame> caller;  ///< The kernel's own line, if the place is in a function that it called.
+};
+
+struct RunningKernel {
+  std::string name;
+  bool moving = false;  ///< Some of its threads started or ended between the two looks.
+  std::uint64_t blocks = 0;
+  std::uint64_t resident_blocks = 0;
+  std::uint64_t unstarted_blocks = 0;  ///< The last ones, for which a full GPU has no room.
+  std::vector<Crowd> crowds;           ///< The most telling first.
+};
+
+/// What a debugger saw on the GPU, in two looks.
+struct Look {
+  std::vector<RunningKernel> kernels;  ///< Those that were there both times.
+  std::vector<std::string> passing;    ///< Those that were there only once.
 };
 
 struct Thread {
@@ -47,6 +99,8 @@ struct Thread {
   std::optional<Call> latest;
   std::optional<Call> polling;  ///< From the first to the last of a run of queries that were not ready.
   std::optional<Call> host_function;
+  Stack python;
+  bool only_slow = false;  ///< Its host function was seen to compute or sleep, and not to wait for a lock.
 };
 
 struct Process {
@@ -55,7 +109,7 @@ struct Process {
   Tracing tracing = Tracing::on;
   std::string problem;
   std::uint32_t forked_from = 0;  ///< Set if it was forked, with no exec, after that process started CUDA.
-  Environment environment;        ///< The variables that bear on ordering.
+  Environment environment;        ///< Those of the telling_variables that were set.
   bool imitates_batching = false;
   std::optional<Seconds> ended;  ///< Set if it was gone before the program as a whole.
 
@@ -65,6 +119,16 @@ struct Process {
   std::vector<Call> calls;  ///< In the order in which they returned.
   std::uint64_t forgotten_calls = 0;
   std::optional<Call> failure;  ///< The first call to report a sticky error.
+  std::optional<Call> first_error;
+
+  std::uint32_t parent = 0;
+  std::uint64_t launches = 0;
+  std::optional<int> exit_status;  ///< Empty unless it has called exit.
+  std::optional<Seconds> seen_at;  ///< Set if that was not at the trace's own time.
+  std::optional<Look> look;
+  std::string why_no_look;  ///< These two are set only if it was tried.
+  std::string why_no_python;
+  bool has_symbols = false;  ///< Not saved.
 };
 
 enum class ProgramState : std::uint8_t { running, exited, timed_out, interrupted };
@@ -75,13 +139,16 @@ constexpr auto names_of(ProgramState /*tag*/) {
 
 struct Trace {
   ProgramState state = ProgramState::running;
-  Exit exit;            ///< Only if it exited.
+  Exit exit;            ///< Only if it ended by itself, or of a signal that was passed on.
   Seconds seconds{};    ///< When the processes were looked at.
   Seconds patience{1};  ///< A shorter wait is no stall.
   bool platform_batches = false;
   std::string untraced;  ///< Why no tracer was injected, if none was.
   std::vector<Process> processes;
+  std::uint64_t dropped_processes = 0;  ///< They were traced, and ended long before the rest.
   std::vector<Experiment> experiments;
+  std::optional<Fate> control;  ///< Of an unchanged run after the experiments.
+  bool reruns_lacked_input = false;
 
   [[nodiscard]] bool succeeded() const { return state == ProgramState::exited && exit.code == 0; }
 };

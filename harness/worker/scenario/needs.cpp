@@ -40,7 +40,10 @@ bool kernels_have_code() {
     step("cudaFuncGetAttributes");
     cudaFuncAttributes attributes{};
     const cudaError_t status = cudaFuncGetAttributes(&attributes, kernel);
-    if (status != cudaErrorNoKernelImageForDevice) check(status, "cudaFuncGetAttributes");
+    // This is how the driver refuses linked kernels when it has been told to ignore their machine code.
+    const bool forced_to_ptx =
+        status == cudaErrorInvalidSource && os::environment_variable("CUDA_FORCE_PTX_JIT") == "1";
+    if (status != cudaErrorNoKernelImageForDevice && !forced_to_ptx) check(status, "cudaFuncGetAttributes");
     return status == cudaSuccess;
   });
 }

@@ -83,14 +83,6 @@ WriteFailure write_into(const std::filesystem::path& path, std::string_view cont
   return open_and_write(path, O_APPEND, contents);
 }
 
-std::filesystem::path make_private_folder(std::string_view prefix) {
-  const std::string chosen = environment_variable("TMPDIR").value_or("");
-  const std::filesystem::path parent = std::filesystem::absolute(chosen.empty() ? "/tmp" : chosen);
-  std::string path = (parent / prefix).string() + "XXXXXX";
-  if (mkdtemp(path.data()) == nullptr) throw file_error(parent, "make a temporary folder", errno);
-  return path;
-}
-
 // Not TMPDIR, which differs between users and between the runners of one machine.
 std::filesystem::path machine_lock_folder() { return "/tmp"; }
 

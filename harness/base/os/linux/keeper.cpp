@@ -11,11 +11,13 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <charconv>
 #include <csignal>
 #include <string_view>
 
 #include "harness/base/os/linux/signals.hpp"
+#include "harness/base/support/time.hpp"
 
 namespace headway::os {
 namespace {
@@ -38,15 +40,22 @@ void for_each_numbered_entry(const char* path, const Visit& visit) {
   close(folder);
 }
 
-volatile std::sig_atomic_t signal_to_relay = 0;
+/// How often the keeper itself has got each signal, less those that the supervisor has told of, and when
+/// last.
+struct Witnessed {
+  std::atomic<int> count;
+  std::atomic<Clock::time_point> time;
+};
+std::array<Witnessed, NSIG> witnessed;
 
-void note_supervisors_signal(int signal, siginfo_t* origin, void* /*context*/) {
-  if (origin->si_pid == getppid()) signal_to_relay = signal;
+void witness(int signal) {
+  ++witnessed[signal].count;
+  witnessed[signal].time = Clock::now();
 }
 
 class Keeper {
  public:
-  Keeper(pid_t command, int line) : command_(command), line_(line) {}
+  Keeper(pid_t command, int line, Lifetime lifetime) : command_(command), line_(line), lifetime_(lifetime) {}
 
   /// Closes `starting_gate` once nothing but `line_` is open.
   [[noreturn]] void keep(int starting_gate) {
@@ -56,19 +65,23 @@ class Keeper {
       if (descriptor != line_ && descriptor != starting_gate && descriptor != folder) close(descriptor);
     });
     close(starting_gate);
-    // Each handler ends ppoll, and no other runs before the next.
-    struct sigaction wake = {};
-    sigfillset(&wake.sa_mask);
-    wake.sa_handler = [](int) {};
-    sigaction(SIGCHLD, &wake, nullptr);
-    wake.sa_sigaction = note_supervisors_signal;
-    wake.sa_flags = SA_SIGINFO;
-    for (const int signal : relayed_signals) sigaction(signal, &wake, nullptr);
+    // Each handler ends ppoll.
+    set_disposition(SIGCHLD, [](int) {});
+    for (int signal = 1; signal < NSIG; ++signal) {
+      if (is_relayed(signal)) set_disposition(signal, witness);
+    }
 
     pollfd supervisor{.fd = line_, .events = POLLIN};
-    while (reap() && command_running_ && sleep_until_signal(&supervisor, nullptr) <= 0) {
-      if (signal_to_relay != 0) kill(command_, signal_to_relay);
-      signal_to_relay = 0;
+    while (reap() && command_running_) {
+      if (sleep_until_signal(&supervisor, nullptr) <= 0) continue;
+      unsigned char signal = 0;
+      if (read(line_, &signal, 1) != 1) break;
+      relay(signal);
+    }
+    if (lifetime_ == Lifetime::own) _exit(0);
+    if (lifetime_ == Lifetime::bound_gently && command_running_) {
+      kill(command_, SIGTERM);
+      sleep_until(Seconds(10), [&] { return !reap() || !command_running_; });
     }
     // Adopting an orphan raises no signal. The scans thin out behind a process that cannot be killed.
     timespec rescan{.tv_nsec = 5'000'000};
@@ -84,9 +97,27 @@ class Keeper {
   static int sleep_until_signal(pollfd* or_readable, const timespec* or_after) {
     sigset_t blocked;
     sigfillset(&blocked);
-    sigdelset(&blocked, SIGCHLD);
-    for (const int signal : relayed_signals) sigdelset(&blocked, signal);
+    for (int signal = 1; signal < NSIG; ++signal) {
+      if (signal == SIGCHLD || is_relayed(signal)) sigdelset(&blocked, signal);
+    }
     return ppoll(or_readable, or_readable == nullptr ? 0 : 1, or_after, &blocked);
+  }
+
+  template <class Condition>
+  static bool sleep_until(Seconds or_after, const Condition& met) {
+    constexpr timespec nap{.tv_nsec = 5'000'000};
+    for (const auto end = from_now(or_after); !met() && Clock::now() < end;)
+      sleep_until_signal(nullptr, &nap);
+    return met();
+  }
+
+  void relay(int signal) const {
+    // A service manager signals its processes one by one, so the keeper's own may be a little late.
+    Witnessed& own = witnessed[signal];
+    if (since(own.time) > Seconds(2)) own.count = 0;  // those were for the keeper alone
+    const bool to_all = sleep_until(Seconds(0.03), [&] { return own.count > 0; });
+    if (to_all) --own.count;
+    if (!to_all || getpgid(command_) != getpgrp()) kill(command_, signal);
   }
 
   /// Returns whether any child is left.
@@ -115,62 +146,42 @@ class Keeper {
 
   pid_t command_;
   int line_;
+  Lifetime lifetime_;
   bool command_running_ = true;
 };
 
-/// SIGXFSZ is ignored by this program's own choice, and not by its caller's.
-sigset_t inherited_as_ignored() {
-  sigset_t ignored;
-  sigemptyset(&ignored);
-  for (int number = 1; number < NSIG; ++number) {
-    struct sigaction action = {};
-    if (number != SIGXFSZ && sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
-      sigaddset(&ignored, number);
-  }
-  return ignored;
-}
-
-void ignore(const sigset_t& signals) {
-  struct sigaction action = {};
-  action.sa_handler = SIG_IGN;
-  for (int number = 1; number < NSIG; ++number) {
-    if (sigismember(&signals, number) == 1) sigaction(number, &action, nullptr);
-  }
-}
-
-void reset_signal_dispositions() {
-  struct sigaction standard = {};
-  standard.sa_handler = SIG_DFL;
-  for (int number = 1; number < NSIG; ++number) sigaction(number, &standard, nullptr);
-}
-
 }  // namespace
 
-bool split_off_keeper(int line, pid_t group) {
+bool split_off_keeper(int line, Streams streams, Lifetime lifetime) {
   sigset_t signals;
   sigfillset(&signals);
   pthread_sigmask(SIG_SETMASK, &signals, nullptr);
-  const sigset_t ignored = inherited_as_ignored();
-  reset_signal_dispositions();
-  // Out of the supervisor's group, the keeper survives a SIGKILL sent to all of it.
-  if (setpgid(0, 0) != 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) return false;
+  for (int signal = 1; signal < NSIG; ++signal) set_disposition(signal, SIG_DFL);
+  // Out of the supervisor's group, the keeper survives a SIGKILL sent to all of it. But only the terminal's
+  // foreground group may read from it.
+  const auto find_group = [&] { return are_shared(streams) || setpgid(0, 0) == 0; };
+  const bool bound = lifetime != Lifetime::own;
+  if (!find_group() || (bound && prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)) return false;
 
   std::array<int, 2> starting_gate{};
   if (pipe2(starting_gate.data(), O_CLOEXEC) != 0) return false;
   const pid_t keeper = getpid();
   const pid_t command = fork();
   if (command < 0) return false;
-  if (command > 0) Keeper(command, line).keep(starting_gate[1]);
+  if (command > 0) Keeper(command, line, lifetime).keep(starting_gate[1]);
 
   // A command that stopped a keeper still holding the pipe for exec errors would block the supervisor.
   close(starting_gate[1]);
   if (char nothing = 0; read(starting_gate[0], &nothing, 1) < 0) return false;
 
-  if (setpgid(0, group) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0) return false;
-  if (getppid() != keeper) _exit(1);
-  if (group != 0) ignore(ignored);  // it shares the group's signals, so nohup must cover it too
-  sigemptyset(&signals);
-  pthread_sigmask(SIG_SETMASK, &signals, nullptr);
+  if (!find_group() || (bound && prctl(PR_SET_PDEATHSIG, SIGKILL) != 0)) return false;
+  if (bound && getppid() != keeper) _exit(1);
+  if (are_shared(streams)) {
+    restore_inherited_signals();
+  } else {
+    sigemptyset(&signals);
+    pthread_sigmask(SIG_SETMASK, &signals, nullptr);
+  }
   return true;
 }
 

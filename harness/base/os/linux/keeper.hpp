@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sys/types.h>
+#include "harness/base/os/command.hpp"
 
 namespace headway::os {
 
@@ -9,12 +9,13 @@ namespace headway::os {
 /// The other half is the keeper. It adopts every orphan of the command, so that setsid and double forks hide
 /// nothing from it, and kills them all when the command ends or when the far end of the socket `line` closes.
 /// That also happens when the supervisor dies of SIGKILL. It sends the command's wait status down `line`, and
-/// exits once the last process is gone.
+/// exits once the last process is gone. If their lifetime is their own, it adopts and kills nobody.
 ///
-/// It passes the supervisor's `relayed_signals` on to the command, which joins the process group `group`,
-/// or with 0 leads one of its own.
+/// With shared streams, both halves stay in the supervisor's process group. Each byte from `line` is then a
+/// signal that the supervisor got. The keeper passes it on unless it got the same itself, since that one was
+/// sent to the whole group.
 ///
 /// Returns false, with errno set, if it cannot split.
-bool split_off_keeper(int line, pid_t group);
+bool split_off_keeper(int line, Streams streams, Lifetime lifetime);
 
 }  // namespace headway::os

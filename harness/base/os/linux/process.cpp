@@ -1,12 +1,10 @@
 #include <cxxabi.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -15,16 +13,13 @@
 #include <memory>
 #include <system_error>
 
+#include "harness/base/os/linux/descriptor.hpp"
 #include "harness/base/os/linux/signals.hpp"
 #include "harness/base/os/os.hpp"
+#include "harness/base/support/error.hpp"
 
 namespace headway::os {
 namespace {
-
-constexpr std::array interrupts{SIGINT, SIGTERM, SIGHUP};
-
-std::atomic<bool> interrupt_seen;
-std::atomic<pid_t> relay_target;
 
 std::string identity_of(long process) {
   std::string status;
@@ -35,47 +30,14 @@ std::string identity_of(long process) {
   return std::to_string(process) + " " + std::string(fields[19]);
 }
 
-bool is_ignored(int signal) {
-  struct sigaction action = {};
-  sigaction(signal, nullptr, &action);
-  return action.sa_handler == SIG_IGN;
-}
-
-void set_disposition(int signal, void (*handler)(int)) {
-  struct sigaction action = {};
-  action.sa_handler = handler;
-  action.sa_flags = SA_RESTART;
-  sigaction(signal, &action, nullptr);
-}
-
-void on_signal(int signal, siginfo_t* origin, void* /*context*/) {
-  if (std::ranges::count(interrupts, signal) != 0) interrupt_seen = true;
-  // The terminal's signals reach the program by themselves, and a broken pipe is this process's own.
-  const pid_t target = relay_target;
-  if (target == 0 || origin->si_code != SI_USER || signal == SIGPIPE) return;
-  const int interrupted_errno = errno;
-  kill(target, signal);
-  errno = interrupted_errno;
-}
-
-void catch_signal(int signal) {
-  struct sigaction action = {};
-  action.sa_sigaction = on_signal;
-  action.sa_flags = SA_RESTART | SA_SIGINFO;
-  sigaction(signal, &action, nullptr);
-}
-
 }  // namespace
-
-void relay_signals_to(pid_t keeper) { relay_target = keeper; }
 
 std::vector<std::string> enter_main(int argc, char** argv) {
   // With a standard stream closed, the next file opened would take its place.
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
   }
-  set_disposition(SIGCHLD, SIG_DFL);  // if it is ignored, children cannot be waited for
-  set_disposition(SIGXFSZ, SIG_IGN);  // a file size limit is a failed write, like a full disk
+  prepare_signals();
   return {argv + 1, argv + argc};
 }
 
@@ -88,28 +50,17 @@ std::optional<std::string> environment_variable(const std::string& name) {
 
 Seconds cpu_time() { return Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC); }
 
-void catch_interrupts() {
-  for (const int signal : interrupts) {
-    if (signal == SIGHUP && is_ignored(signal)) continue;  // under nohup
-    catch_signal(signal);
-  }
-}
-
-void outlast_other_signals() {
-  for (const int signal : {SIGPIPE, SIGQUIT, SIGUSR1, SIGUSR2}) {
-    // A handler, since a child would inherit the ignoring.
-    if (!is_ignored(signal)) catch_signal(signal);
-  }
-}
-
-bool interrupted() { return interrupt_seen; }
-
 std::FILE* claim_standard_output() {
   std::FILE* claimed = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "wb");
   if (claimed == nullptr || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
     throw std::system_error(errno, std::generic_category(), "standard output");
   }
   return claimed;
+}
+
+void let_go_of_streams() {
+  const Descriptor nowhere(open("/dev/null", O_RDWR | O_CLOEXEC));
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) dup2(nowhere.get(), stream);
 }
 
 bool write_to_terminal(std::string_view text) {
@@ -133,6 +84,26 @@ std::string parent_identity() { return identity_of(getppid()); }
 
 bool is_running(const std::string& identity) {
   return !identity.empty() && identity_of(std::strtol(identity.c_str(), nullptr, 10)) == identity;
+}
+
+std::optional<bool> waits_for_lock(std::uint32_t process, std::uint32_t thread) {
+  std::string call;
+  std::ifstream("/proc/" + std::to_string(process) + "/task/" + std::to_string(thread) + "/syscall") >> call;
+  return call.empty() ? std::nullopt : std::optional(call == std::to_string(SYS_futex));
+}
+
+ProcessFacts facts_of_process(std::uint32_t id) {
+  const std::string number = std::to_string(id);
+  if (identity_of(id).empty()) throw InputError("there is no process " + number);
+  std::error_code error;
+  ProcessFacts facts{std::filesystem::read_symlink("/proc/" + number + "/exe", error)};
+  if (error) throw InputError("cannot look into process " + number + ": " + error.message());
+  std::ifstream variables("/proc/" + number + "/environ");
+  for (std::string variable; std::getline(variables, variable, '\0');) {
+    if (const auto equals = variable.find('='); equals != std::string::npos)
+      facts.environment.emplace(variable.substr(0, equals), variable.substr(equals + 1));
+  }
+  return facts;
 }
 
 bool can_fork() { return true; }

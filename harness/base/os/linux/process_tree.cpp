@@ -22,7 +22,7 @@ namespace {
 Exit exit_from(int status) {
   if (WIFEXITED(status)) return {.code = WEXITSTATUS(status)};
   const int signal = WTERMSIG(status);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): the supervisor has one thread
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): a known signal has a constant name
   return {.code = 128 + signal, .crash = fmt::format("signal {} ({})", signal, strsignal(signal))};
 }
 
@@ -30,8 +30,9 @@ Exit exit_from(int status) {
 bool lead_streams(Streams streams, int out, int err) {
   if (streams == Streams::shared) return true;
   if (streams == Streams::shared_but_output) return dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
-  return dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 && dup2(out, STDOUT_FILENO) >= 0 &&
-         dup2(err, STDERR_FILENO) >= 0;
+  const bool has_input = streams == Streams::captured_but_input ||
+                         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0;
+  return has_input && dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0;
 }
 
 }  // namespace
@@ -91,14 +92,12 @@ ProcessTree::ProcessTree(boost::asio::io_context& io, const Command& command, Pi
   for (const auto& [name, value] : command.environment) environment[name] = value;
 
   // Boost's own list takes front() of each argument, which is undefined for an empty one.
-  ArgumentList argv(program, command.arguments);
+  ArgumentList argv(command.program, command.arguments);
 
-  // Only the terminal's foreground group may read from it.
-  const pid_t group = command.streams == Streams::captured ? 0 : getpgrp();
   const auto in_child = [&](auto& executor) {
     executor.cmd_line = argv.data();
     if (lead_streams(command.streams, out_end.native_handle(), err_end.native_handle()) &&
-        split_off_keeper(ends[1], group)) {
+        split_off_keeper(ends[1], command.streams, command.lifetime)) {
       return;
     }
     executor.set_error(std::error_code(errno, std::system_category()), "fork");
@@ -114,13 +113,13 @@ ProcessTree::ProcessTree(boost::asio::io_context& io, const Command& command, Pi
   keeper.detach();  // its destructor would wait without a bound
   if (error) throw cannot_start(error.message());
   state_->keeper = keeper.id();
-  state_->gets_signals = command.streams != Streams::captured;
-  if (state_->gets_signals) relay_signals_to(state_->keeper);
+  state_->gets_signals = are_shared(command.streams);
+  if (state_->gets_signals) relay_signals_to(ends[0]);
   state_->listen();
 }
 
 ProcessTree::~ProcessTree() {
-  if (state_->gets_signals) relay_signals_to(0);
+  if (state_->gets_signals) relay_signals_to(-1);
   waitpid(state_->keeper, nullptr, state_->gone ? 0 : WNOHANG);
 }
 

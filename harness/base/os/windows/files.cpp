@@ -82,18 +82,6 @@ WriteFailure write_into(const std::filesystem::path& path, std::string_view cont
   return open_and_write(path, OPEN_EXISTING, contents);
 }
 
-// Each user has a temporary folder of their own.
-std::filesystem::path make_private_folder(std::string_view prefix) {
-  std::error_code error;
-  const std::filesystem::path parent = std::filesystem::temp_directory_path(error);
-  for (unsigned attempt = 0; !error; ++attempt) {
-    std::filesystem::path path =
-        parent / to_path(fmt::format("{}{}-{}", prefix, GetCurrentProcessId(), attempt));
-    if (create_directory(path, error)) return path;
-  }
-  throw InputError(fmt::format("{}: cannot make a temporary folder: {}", to_text(parent), error.message()));
-}
-
 // Every user may create files there, while the temporary folder is each user's own.
 std::filesystem::path machine_lock_folder() {
   std::filesystem::path folder = known_folder(FOLDERID_ProgramData);

@@ -1,4 +1,5 @@
 #include "harness/base/os/windows/win32.hpp"
+#include "harness/base/support/error.hpp"
 // The rest need windows.h first.
 #include <fcntl.h>
 #include <io.h>
@@ -16,10 +17,10 @@
 namespace headway::os {
 namespace {
 
-std::atomic<bool> interrupt_seen;
+std::atomic<unsigned> interrupts_seen;
 
 BOOL WINAPI note_interrupt(DWORD event) {
-  interrupt_seen = true;
+  ++interrupts_seen;
   // After the other events Windows ends the process as soon as this returns, so wait for main to finish.
   if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT) Sleep(INFINITE);
   return TRUE;
@@ -120,7 +121,15 @@ void catch_interrupts() { SetConsoleCtrlHandler(note_interrupt, TRUE); }
 
 void outlast_other_signals() {}  // Windows has none
 
-bool interrupted() { return interrupt_seen; }
+void die_like(const Exit& exit) {
+  if (exit.crash.empty()) return;
+  std::fflush(nullptr);
+  ExitProcess(static_cast<UINT>(exit.code));
+}
+
+bool interrupted() { return interrupts_seen != 0; }
+
+unsigned interruptions() { return interrupts_seen; }
 
 std::FILE* claim_standard_output() {
   HANDLE copy = nullptr;
@@ -136,6 +145,12 @@ std::FILE* claim_standard_output() {
   // The driver's libraries have C runtimes of their own, which ask the system for the handle.
   SetStdHandle(STD_OUTPUT_HANDLE, to_handle(_get_osfhandle(_fileno(stdout))));
   return claimed;
+}
+
+void let_go_of_streams() {
+  const int nowhere = _open("NUL", _O_RDWR);
+  for (std::FILE* stream : {stdin, stdout}) _dup2(nowhere, _fileno(stream));
+  _close(nowhere);
 }
 
 bool write_to_terminal(std::string_view text) {
@@ -194,6 +209,14 @@ std::string parent_identity() {
 
 bool is_running(const std::string& identity) {
   return !identity.empty() && identity_of(std::strtoul(identity.c_str(), nullptr, 10)) == identity;
+}
+
+std::optional<bool> waits_for_lock(std::uint32_t /*process*/, std::uint32_t /*thread*/) {
+  return std::nullopt;
+}
+
+ProcessFacts facts_of_process(std::uint32_t /*id*/) {
+  throw InputError("looking into a running process needs Linux");
 }
 
 bool can_fork() { return false; }

@@ -57,9 +57,11 @@ Exit exit_from(DWORD code) {
   return {.code = code, .crash = system_error ? fmt::format("exception 0x{:08X}", code) : ""};
 }
 
-/// No process can leave the job, and all of them die with its last handle, which only this process has.
-Handle make_job() {
+/// No process can leave the job, and if they are bound, all die with its last handle, which only this process
+/// has.
+Handle make_job(bool bound) {
   Handle job = require_handle(CreateJobObjectW(nullptr, nullptr));
+  if (!bound) return job;
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
   limits.BasicLimitInformation.LimitFlags =
       JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
@@ -109,8 +111,11 @@ Handle own_stream_for_child(DWORD which) {
 std::array<Handle, 3> streams_for_child(Streams streams, Pipe& out, Pipe& err) {
   Handle errors = write_end_of(err);
   Handle output = &out == &err ? copy_for_child(errors.get()) : write_end_of(out);
-  if (streams == Streams::captured)
-    return {open_for_child(L"NUL", GENERIC_READ), std::move(output), std::move(errors)};
+  if (!are_shared(streams)) {
+    return {streams == Streams::captured ? open_for_child(L"NUL", GENERIC_READ)
+                                         : own_stream_for_child(STD_INPUT_HANDLE),
+            std::move(output), std::move(errors)};
+  }
   return {own_stream_for_child(STD_INPUT_HANDLE),
           own_stream_for_child(streams == Streams::shared ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE),
           own_stream_for_child(STD_ERROR_HANDLE)};
@@ -161,7 +166,7 @@ Handle start_in_job(const Handle& job, const std::filesystem::path& program, con
     executor.inherit_handles = TRUE;
     executor.creation_flags |= CREATE_UNICODE_ENVIRONMENT;
     // In a group of its own, the child leaves Ctrl-C to its supervisor.
-    if (command.streams == Streams::captured) executor.creation_flags |= CREATE_NEW_PROCESS_GROUP;
+    if (!are_shared(command.streams)) executor.creation_flags |= CREATE_NEW_PROCESS_GROUP;
     executor.set_startup_info_ex();
     executor.startup_info_ex.lpAttributeList =
         reinterpret_cast<decltype(executor.startup_info_ex.lpAttributeList)>(attributes.list());
@@ -184,7 +189,9 @@ Handle start_in_job(const Handle& job, const std::filesystem::path& program, con
 struct ProcessTree::State {
   explicit State(boost::asio::io_context& io) : child(io), pause(io) {}
 
-  void kill() const { TerminateJobObject(job.get(), ERROR_PROCESS_ABORTED); }
+  void kill() const {
+    if (bound) TerminateJobObject(job.get(), ERROR_PROCESS_ABORTED);
+  }
 
   void await_child() {
     child.async_wait([this](const boost::system::error_code& error) {
@@ -192,7 +199,8 @@ struct ProcessTree::State {
       DWORD code = 0;
       GetExitCodeProcess(child.native_handle(), &code);
       exit = exit_from(code);
-      sweep();
+      gone = !bound;
+      if (bound) sweep();
     });
   }
 
@@ -214,6 +222,7 @@ struct ProcessTree::State {
   boost::asio::windows::object_handle child;
   boost::asio::steady_timer pause;
   std::optional<Exit> exit;
+  bool bound = true;
   bool gone = false;
 };
 
@@ -231,7 +240,8 @@ ProcessTree::ProcessTree(boost::asio::io_context& io, const Command& command, Pi
     throw cannot_start("it is a batch file; run it with cmd /c");
 
   try {
-    state_->job = make_job();
+    state_->bound = command.lifetime != Lifetime::own;
+    state_->job = make_job(state_->bound);
     state_->child.assign(start_in_job(state_->job, program, command, out, err).release());
   } catch (const std::system_error& error) {
     throw cannot_start(error_text(static_cast<DWORD>(error.code().value())));

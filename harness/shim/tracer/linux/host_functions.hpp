@@ -2,13 +2,14 @@
 
 #include <array>
 #include <atomic>
+#include <tuple>
 #include <utility>
 
 namespace headway::tracer {
 
-/// Stand-ins for the program's host functions, since CUPTI does not say when those run. Each makes a `Watch`
-/// from the original's address, and calls the original. They have no state for each launch, so nothing leaks
-/// if a launch never runs, and the program's own argument passes untouched.
+/// Stand-ins for the program's host functions, which show when those run. Each makes a `Watch`
+/// from the original's address and its last argument, and calls the original. They have no state for each
+/// launch, so nothing leaks if a launch never runs, and the program's own argument passes untouched.
 template <class Watch, class... Parameters>
 class StandIns {
  public:
@@ -35,7 +36,8 @@ class StandIns {
   template <std::size_t index>
   static void stand_in(Parameters... parameters) {
     const Function original = originals[index];
-    const Watch watch(reinterpret_cast<const void*>(original));
+    const Watch watch(reinterpret_cast<const void*>(original),
+                      std::get<sizeof...(Parameters) - 1>(std::tie(parameters...)));
     original(parameters...);
   }
 };

@@ -1,41 +1,40 @@
 #include "harness/shim/tracer/linux/lookups.hpp"
 
-#include "harness/shim/tracer/linux/library.hpp"
+#include "harness/model/trace_buffer.hpp"
 
 namespace headway::tracer {
-namespace {
 
-void* loaded_driver() { return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD); }
-
-template <class Function, class... Values>
-bool answers(Function* function, Values... values) {
-  return function != nullptr && function(values...) == CUDA_SUCCESS;
+Word Lookups::current_context() const {
+  Word context = 0;
+  return current_context_(&context) ? context : 0;
 }
 
-}  // namespace
+Memory Lookups::memory_at(const CopyEnd& end) {
+  if (end.side == Side::device) return Memory::device;
+  constexpr CUdeviceptr page_bytes = 4096;
+  const CUdeviceptr page = end.address / page_bytes;
+  std::atomic<CUdeviceptr>& known = known_pages_[mix(0, page) % known_pages_.size()];
+  if (const CUdeviceptr last = known.load(std::memory_order_relaxed); last / page_bytes == page)
+    return static_cast<Memory>(last % page_bytes);
 
-void* driver_function(const char* name) { return Symbol(loaded_driver(), name); }
-
-Lookups::Lookups()
-    : pointer_attributes_(Symbol(loaded_driver(), "cuPointerGetAttributes")),
-      is_capturing_(Symbol(loaded_driver(), "cuStreamIsCapturing")),
-      occupancy_(Symbol(loaded_driver(), "cuOccupancyMaxActiveBlocksPerMultiprocessor")),
-      current_device_(Symbol(loaded_driver(), "cuCtxGetDevice")),
-      device_attribute_(Symbol(loaded_driver(), "cuDeviceGetAttribute")) {}
-
-Memory Lookups::memory_at(CUdeviceptr address) const {
   // Unlike the singular call, this one succeeds for an address that CUDA does not know, and gives zero.
   CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
   unsigned type = 0;
   void* into = &type;
-  if (address == 0 || !answers(pointer_attributes_, 1U, &attribute, &into, address)) return Memory::device;
+  if (!pointer_attributes_(1, &attribute, &into, end.address)) return Memory::device;
   if (type == 0) return Memory::pageable;
-  return type == CU_MEMORYTYPE_HOST ? Memory::pinned : Memory::device;
+  const Memory memory = type == CU_MEMORYTYPE_HOST ? Memory::pinned : Memory::device;
+  known.store((page * page_bytes) + static_cast<CUdeviceptr>(memory), std::memory_order_relaxed);
+  return memory;
+}
+
+void Lookups::forget_memory() {
+  for (std::atomic<CUdeviceptr>& known : known_pages_) known.store(0, std::memory_order_relaxed);
 }
 
 bool Lookups::is_capturing(CUstream stream) const {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  return stream != CU_STREAM_LEGACY && answers(is_capturing_, stream, &status) &&
+  return stream != nullptr && stream != CU_STREAM_LEGACY && is_capturing_(stream, &status) &&
          status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
@@ -44,11 +43,20 @@ std::uint32_t Lookups::resident_blocks(const Launch& launch) const {
   int multiprocessors = 0;
   int blocks_each = 0;
   const bool known =
-      answers(current_device_, &device) &&
-      answers(device_attribute_, &multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device) &&
-      answers(occupancy_, &blocks_each, launch.function, static_cast<int>(launch.threads),
-              std::size_t{launch.shared_bytes});
+      current_device_(&device) &&
+      device_attribute_(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device) &&
+      occupancy_(&blocks_each, launch.function, static_cast<int>(launch.threads), launch.shared_bytes);
   return known ? static_cast<std::uint32_t>(multiprocessors * blocks_each) : 0;
+}
+
+const char* Lookups::name_of(CUfunction kernel) const {
+  const char* name = nullptr;
+  return (function_name_(&name, kernel) || kernel_name_(&name, kernel)) && name != nullptr ? name : "";
+}
+
+const char* Lookups::name_of(CallResult error) const {
+  const char* name = nullptr;
+  return error_name_(error, &name) && name != nullptr ? name : "";
 }
 
 }  // namespace headway::tracer

@@ -4,10 +4,12 @@
 #include <pthread.h>
 #include <unwind.h>
 
+#include "harness/shim/tracer/linux/invocation.hpp"
+#include "harness/shim/tracer/linux/loader.hpp"
+#include "harness/shim/tracer/linux/process.hpp"
+
 namespace headway::tracer {
 namespace {
-
-using Word = std::uintptr_t;
 
 /// The part of this thread's stack from `base` up. Empty on a fibre, whose bounds are not known.
 std::span<const Word> stack_above(const Word* base) {
@@ -28,33 +30,31 @@ std::span<const Word> stack_above(const Word* base) {
 [[gnu::no_sanitize_address]] Word peek(const Word* word) { return *word; }
 
 bool is_on(std::span<const Word> stack, const Stacks::Path& path) {
-  for (std::size_t frame = 0; frame < path.depth; ++frame) {
-    const std::size_t place = path.places[frame];
-    if (place >= stack.size() || peek(&stack[place]) != path.returns[frame]) return false;
-  }
-  return true;
+  return std::ranges::all_of(std::span(path.returns).first(path.depth), [&](const auto& frame) {
+    return frame.place < stack.size() && peek(&stack[frame.place]) == frame.address;
+  });
 }
 
 struct Unwinding {
   std::span<const Word> stack;
   Stacks::Path& path;
+  std::size_t deepest;
 };
 
 /// A return address is in the frame below its function's: at the very top of it, on x86.
 _Unwind_Reason_Code note_frame(_Unwind_Context* frame, void* state) {
-  const auto& [stack, path] = *static_cast<Unwinding*>(state);
+  const auto& [stack, path, deepest] = *static_cast<Unwinding*>(state);
   const Word bottom = _Unwind_GetCFA(frame);
-  if (bottom <= bits_of(stack.data())) return _URC_NO_REASON;
-
   const Word address = _Unwind_GetIP(frame);
-  const std::size_t lowest = path.depth == 0 ? 0 : path.places[path.depth - 1] + 1;
+  if (bottom <= bits_of(stack.data()) || is_in_tracer(pointer_in<const void>(address))) return _URC_NO_REASON;
+
+  const std::size_t lowest = path.depth == 0 ? 0 : path.returns[path.depth - 1].place + 1;
   std::size_t above = std::min((bottom - bits_of(stack.data())) / sizeof(Word), stack.size());
   while (above > lowest && peek(&stack[above - 1]) != address) --above;
   if (address == 0 || above <= lowest) return _URC_END_OF_STACK;
 
-  path.places[path.depth] = static_cast<std::uint32_t>(above - 1);
-  path.returns[path.depth] = address;
-  return ++path.depth < deepest_stack ? _URC_NO_REASON : _URC_END_OF_STACK;
+  path.returns[path.depth] = {above - 1, address};
+  return ++path.depth < deepest ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 bool holds(const dl_phdr_info& module, Word address) {
@@ -76,6 +76,13 @@ void for_each_module(Visit visit) {
 
 }  // namespace
 
+// Python's own frames say more than those of its interpreter and frameworks, which lie far apart.
+Stacks::Stacks(TraceBuffer& buffer, Texts& texts)
+    : buffer_(buffer),
+      texts_(texts),
+      program_(texts.intern(own_executable())),
+      deepest_(own_executable().find("/bin/python") == std::string::npos ? deepest_stack : 5) {}
+
 [[gnu::noinline]] StackId Stacks::here(std::uint64_t hint) {
   const auto stack = stack_above(static_cast<const Word*>(__builtin_frame_address(0)));
   if (stack.empty()) return {};
@@ -89,10 +96,11 @@ void for_each_module(Visit visit) {
   });
   if (path == nullptr) return {};
   if (!known) {
-    Unwinding unwinding{stack, *path};
+    Unwinding unwinding{stack, *path, deepest_};
     _Unwind_Backtrace(note_frame, &unwinding);
-    auto calls = path->returns;
-    for (Word& address : calls) --address;  // a return address may belong to the next line
+    std::array<Word, deepest_stack> calls{};
+    // A return address may belong to the next line.
+    std::ranges::transform(path->returns, calls.begin(), [](const auto& frame) { return frame.address - 1; });
     publish(*path, std::span(calls).first(path->depth));
   }
   return id_of(*path);

@@ -12,8 +12,9 @@ namespace headway::tracer {
 /// the stack each return address lay. A later call came the same way if they all lie there again.
 class Stacks {
  public:
-  Stacks(TraceBuffer& buffer, Texts& texts, TextId program)
-      : buffer_(buffer), texts_(texts), program_(program) {}
+  Stacks(TraceBuffer& buffer, Texts& texts);
+
+  [[nodiscard]] bool are_shallow() const { return deepest_ < deepest_stack; }
 
   /// The calling thread's stack. `hint` is any value that the same path always gives.
   StackId here(std::uint64_t hint);
@@ -22,9 +23,12 @@ class Stacks {
 
   struct Path {
     std::atomic<bool> ready;
-    std::size_t depth;
-    std::array<std::uint32_t, deepest_stack> places;  ///< In words above the frame of `here`.
-    std::array<std::uintptr_t, deepest_stack> returns;
+    std::uint32_t depth;
+    struct Return {
+      std::size_t place;  ///< In words above the frame of `here`.
+      std::uintptr_t address;
+    };
+    std::array<Return, deepest_stack> returns;
   };
 
  private:
@@ -34,6 +38,7 @@ class Stacks {
   TraceBuffer& buffer_;
   Texts& texts_;
   TextId program_;
+  std::size_t deepest_;
   Table<Path, most_stacks - 1> paths_;
 };
 

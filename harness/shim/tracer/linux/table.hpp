@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 
 #include "harness/model/trace_buffer.hpp"
@@ -10,7 +11,8 @@ namespace headway::tracer {
 
 inline std::uint64_t bits_of(const void* handle) { return reinterpret_cast<std::uintptr_t>(handle); }
 
-/// A fixed-size map from hashes that never locks, allocates or forgets. Threads share its values.
+/// A fixed-size map from hashes that never locks, allocates or forgets. Threads share its values. Those lie
+/// side by side in the order of their making, since a program's own work leaves few pages in the caches.
 template <class Value, std::size_t size>
 class Table {
  public:
@@ -19,12 +21,17 @@ class Table {
   template <class Accept>
   Value* find(std::uint64_t hash, const Accept& accept) {
     constexpr std::size_t most_probes = 64;
-    const std::uint64_t key = hash | 1U;
+    const std::uint64_t key = (hash | 1U) << index_bits;
     for (std::size_t probe = 0; probe < most_probes; ++probe) {
-      const std::size_t at = ((hash >> 1U) + probe) % size;
-      std::uint64_t found = keys_[at].load(std::memory_order_relaxed);
-      if (found == 0 && keys_[at].compare_exchange_strong(found, key)) return &values_[at];
-      if (found == key && accept(values_[at])) return &values_[at];
+      std::atomic<std::uint64_t>& slot = slots_[((hash >> 1U) + probe) % size];
+      std::uint64_t found = slot.load(std::memory_order_relaxed);
+      if (found == 0) {
+        const std::size_t fresh = used_++;
+        if (fresh >= size) return nullptr;
+        if (slot.compare_exchange_strong(found, key | fresh)) return &values_[fresh];
+      }
+      const std::size_t index = found ^ key;
+      if (index < size && accept(values_[index])) return &values_[index];
     }
     return nullptr;
   }
@@ -36,7 +43,10 @@ class Table {
   [[nodiscard]] std::size_t index_of(const Value& value) const { return &value - values_.data(); }
 
  private:
-  std::array<std::atomic<std::uint64_t>, size> keys_{};
+  static constexpr unsigned index_bits = std::bit_width(size);
+
+  std::array<std::atomic<std::uint64_t>, size> slots_{};  ///< Each holds a key above an index.
+  std::atomic<std::size_t> used_ = 0;
   std::array<Value, size> values_{};
 };
 

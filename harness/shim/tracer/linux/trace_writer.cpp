@@ -16,11 +16,17 @@ Nanoseconds steady_now() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+/// Some milliseconds behind, and several times faster to read.
+Nanoseconds coarse_now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+  return (Nanoseconds{time.tv_sec} * 1'000'000'000) + time.tv_nsec;
+}
+
 /// Read here, since many programs set these for themselves.
-std::string cuda_settings() {
+std::string telling_settings() {
   std::string lines;
-  for (const char* name : {"CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_LOADING", "CUDA_DEVICE_MAX_CONNECTIONS",
-                           "CUDA_SCALE_LAUNCH_QUEUES"}) {
+  for (const char* name : telling_variables) {
     if (const std::string value = variable_or_empty(name); !value.empty())
       lines.append(name).append("=").append(value).append("\n");
   }
@@ -35,15 +41,14 @@ void release_slot(void* held) {
   }
 }
 
-/// A default stream's handle means another stream in each context, or in each thread.
-std::uint64_t stream_key(CUstream handle, std::uint32_t context = 0, std::uint32_t thread = 0) {
-  return mix(mix(mix(1, bits_of(handle)), context), thread);
+void show_latest(const ThreadState& thread) {
+  if (thread.slot != nullptr) thread.slot->latest = SealedEntry(thread.call);
 }
 
-std::uint64_t kernel_key(const ThreadState& thread) {
-  // A handle can be reused after an unload, and a name can be in two modules.
-  return mix(mix(thread.call.context, bits_of(thread.arguments.launch.function)),
-             static_cast<std::uint64_t>(thread.call.kernel));
+/// Libraries probe for kernels and attributes that may not be there, and destructors outlive the driver.
+bool is_telling_error(const Entry& call) {
+  return call.result != CallResult::deinitialized &&
+         (call.operation != Operation::load || call.result != CallResult::not_found);
 }
 
 /// A thread polls from a query that is not ready until that one succeeds, or the thread submits or awaits
@@ -58,7 +63,7 @@ bool follow_polling(ThreadState& thread) {
     constexpr Nanoseconds forgotten_after = 1'000'000'000;
     if (!was_polling || (!same_target && call.began - polling.ended > forgotten_after)) polling = call;
     if (same_target) polling.ended = call.ended;
-    if (thread.slot != nullptr) thread.slot->polling.store(polling);
+    if (thread.slot != nullptr) thread.slot->polling = SealedEntry(polling);
     return same_target;
   }
   const bool over = queries(call.operation) ? same_target : submits(call.operation) || awaits(call.operation);
@@ -71,85 +76,107 @@ bool follow_polling(ThreadState& thread) {
 
 }  // namespace
 
-TraceWriter::TraceWriter(TraceBuffer& buffer, const Lookups& lookups, std::uint32_t forked_from)
-    : buffer_(buffer),
-      lookups_(lookups),
-      texts_(buffer),
-      stacks_(buffer, texts_, texts_.intern(own_executable())) {
+TraceWriter::TraceWriter(TraceBuffer& buffer, std::uint32_t forked_from, bool imitates_batching)
+    : buffer_(buffer), texts_(buffer), stacks_(buffer, texts_) {
   pthread_key_create(&slot_key_, release_slot);
-  buffer.header.forked_from = forked_from;
-  buffer.header.program = texts_.intern(own_executable());
-  buffer.header.environment = texts_.intern(cuda_settings());
-}
-
-void TraceWriter::open(const Subscription& subscription, bool imitates_batching) {
-  Header& header = buffer_.header;
-  header.tracing = subscription.tracing;
-  header.problem = texts_.intern(subscription.problem);
+  if (variable_or_empty(markers_variable) == "1") markers_.emplace(buffer);
+  Header& header = buffer.header;
+  header.parent = getppid();
+  header.forked_from = forked_from;
+  header.program = texts_.intern(own_executable());
+  header.environment = texts_.intern(telling_settings());
   header.imitates_batching = imitates_batching ? 1 : 0;
-  header.last_submission = steady_now();
   std::atomic_ref(header.format).store(Header::this_format);
 }
 
-void TraceWriter::enter(ThreadState& thread, const Arguments& arguments, const CUpti_CallbackData& data) {
+void TraceWriter::enter(ThreadState& thread, const EntryPoint& entry, const Arguments& arguments) {
+  if (entry.operation == Operation::teardown || entry.parameters[0] == Meaning::unloaded) await_debugger();
   admit(thread);
-  thread.arguments = arguments;
-  thread.stream_slot = nullptr;
   Entry& call = thread.call;
-  call = {.began = steady_now(),
-          .event = bits_of(arguments.event),
+  // It is exact only in that it is no earlier than the return of any call before it.
+  call = {.began = std::max(coarse_now(), last_return_.load(std::memory_order_relaxed)),
+          .event = arguments.handle,
+          .address = arguments.target.address,
+          .blocks = arguments.launch.blocks,
+          .bytes = static_cast<std::uint32_t>(std::min<std::uint64_t>(arguments.bytes, UINT32_MAX)),
           .thread = thread.id,
-          .context = data.context == nullptr ? 0 : data.contextUid,
-          .name = texts_.intern(data.functionName == nullptr ? "" : data.functionName),
-          .operation = arguments.operation};
-  if (arguments.stream) name_stream(thread, *arguments.stream);
-  // Elsewhere than in a launch, the symbol may be a wild pointer.
-  if (call.operation == Operation::launch) name_kernel(thread, data.symbolName);
-  if (arguments.host_function != nullptr)
-    call.function = stacks_.of_function(reinterpret_cast<const void*>(*arguments.host_function));
-  if (arguments.callback != nullptr)
-    call.function = stacks_.of_function(reinterpret_cast<const void*>(*arguments.callback));
-  call.stack =
-      stacks_.here(mix(static_cast<std::uint64_t>(call.name), static_cast<std::uint64_t>(call.kernel)));
-  if (thread.slot != nullptr) thread.slot->latest.store(call);
+          .entry_point = static_cast<std::uint16_t>(&entry - entry_points.data() + 1),
+          .operation = arguments.operation,
+          .capture_mode = arguments.capture_mode};
+  thread.stream_slot = handles_.place(arguments, call);
+  CUfunction kernel = arguments.launch.function;
+  thread.kernel = kernel == nullptr ? nullptr : handles_.name_kernel(kernel, call);
+  if (call.operation == Operation::host_function)
+    call.function = stacks_.of_function(pointer_in<const void>(*arguments.special_word));
+  // Under Python, the few frames that are kept are the same for each launch of a kernel.
+  const bool one_stack =
+      stacks_.are_shallow() && call.operation == Operation::launch && thread.kernel != nullptr;
+  if (one_stack) call.stack = thread.kernel->stack;
+  if (call.stack == StackId{}) {
+    call.stack = stacks_.here(mix(call.entry_point, static_cast<std::uint64_t>(call.kernel)));
+    if (one_stack) thread.kernel->stack = call.stack;
+  }
+  show_latest(thread);
 
   // The driver is asked only now, so that if it keeps the thread waiting, the buffer shows in which call.
-  if (submits(call.operation) && captures_ > 0 && lookups_.is_capturing(*arguments.stream)) {
+  if (submits(call.operation) && captures_ > 0 && lookups_.is_capturing(arguments.stream)) {
     call.operation = Operation::other;
+    show_latest(thread);
   } else if (call.operation == Operation::copy || call.operation == Operation::blocking_copy) {
-    classify_copy(thread);
-  } else {
-    return;
+    classify_copy(arguments, call);
+    show_latest(thread);
   }
-  if (thread.slot != nullptr) thread.slot->latest.store(call);
 }
 
-void TraceWriter::leave(ThreadState& thread, CallResult result) {
+void TraceWriter::leave(ThreadState& thread, const Arguments& arguments, CallResult result) {
   Entry& call = thread.call;
-  call.ended = steady_now();
   call.result = result;
-  if (result == CallResult::success) {
-    if (call.operation == Operation::launch) finish_launch(thread);
-    if (thread.arguments.new_stream != nullptr) create_stream(thread);
-    // Counting too many captures only costs look-ups.
-    if (thread.arguments.capture == Capture::begins) ++captures_;
-    if (thread.arguments.capture == Capture::ends) --captures_;
-  } else if (is_sticky(result) && !failed_.exchange(true)) {
-    buffer_.header.failure.store(call);
-  }
+  if (result == CallResult::success) note_success(thread, arguments);
+  call.ended = steady_now();
+  last_return_.store(call.ended, std::memory_order_relaxed);
+  if (result != CallResult::success && result != CallResult::not_ready) note_error(call);
+  // Counting too many captures only costs look-ups.
+  if (call.operation == Operation::end_capture &&
+      (result == CallResult::success || result == CallResult{901}))
+    --captures_;
   // Libraries ask for a kernel's attributes dozens of times a launch, which matters only if it blocks.
-  const bool routine = call.operation == Operation::load && result == CallResult::success;
-  if (!routine && !follow_polling(thread)) keep(thread);
-  if (thread.slot != nullptr) thread.slot->latest.store(call);
+  const bool routine = result == CallResult::success &&
+                       (call.operation == Operation::load || arguments.operation == Operation::other);
+  constexpr Nanoseconds long_wait = 20'000'000;
+  const bool waited =
+      call.ended - call.began > long_wait || (thread.polling.began != 0 && result == CallResult::success);
+  const bool is_kept = !routine && !follow_polling(thread);
+  if (is_kept) call.sequence = std::atomic_ref(buffer_.header.calls).fetch_add(1, std::memory_order_relaxed);
+  const SealedEntry sealed(call);
+  if (is_kept) keep(thread, sealed);
+  if (thread.slot != nullptr) thread.slot->latest = sealed;
+  // The program may go on to exit, and the driver's own handlers for that run ahead of the tracer's.
+  if (waited) await_debugger();
 }
 
-void TraceWriter::enter_host_function(ThreadState& thread, const void* function) {
+void TraceWriter::note_exit(int status) {
+  buffer_.header.exit_status = status;
+  std::atomic_ref(buffer_.header.exited).store(steady_now());
+}
+
+void TraceWriter::await_debugger() const {
+  if (std::atomic_ref(buffer_.header.looked_at_until) == 0) return;
+  constexpr Nanoseconds longest = 5'000'000'000;
+  const Nanoseconds end = steady_now() + longest;
+  const auto is_looked_at = [&] {
+    return steady_now() < std::min(end, std::atomic_ref(buffer_.header.looked_at_until).load());
+  };
+  while (is_looked_at()) usleep(5000);
+}
+
+void TraceWriter::enter_host_function(ThreadState& thread, const void* function, const void* argument) {
   admit(thread);
   if (thread.slot == nullptr) return;
-  thread.slot->host_function.store({.began = steady_now(),
-                                    .thread = thread.id,
-                                    .function = stacks_.of_function(function),
-                                    .operation = Operation::host_function});
+  thread.slot->host_function = SealedEntry({.began = last_return_ = steady_now(),
+                                            .address = bits_of(argument),
+                                            .thread = thread.id,
+                                            .function = stacks_.of_function(function),
+                                            .operation = Operation::host_function});
 }
 
 void TraceWriter::leave_host_function(ThreadState& thread) {
@@ -171,86 +198,54 @@ void TraceWriter::admit(ThreadState& thread) {
   }
 }
 
-void TraceWriter::name_stream(ThreadState& thread, CUstream handle) {
-  Entry& call = thread.call;
-  std::uint64_t key = stream_key(handle);
-  if (handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD) {
-    call.stream_kind = handle == CU_STREAM_LEGACY ? StreamKind::legacy : StreamKind::per_thread;
-    call.stream = handle == CU_STREAM_LEGACY ? 0 : thread.id;
-    key = stream_key(handle, call.context, call.stream);
-  }
-  Stream* stream = streams_.find(key);
-  if (stream == nullptr) return;
-  thread.stream_slot = &buffer_.streams[streams_.index_of(*stream)];
-  if (call.stream_kind != StreamKind::none) return;
-
-  // Of a stream whose making was not seen, assume the kind that implies no order.
-  if (stream->number == 0) {
-    stream->context = call.context;
-    stream->kind = StreamKind::non_blocking;
-    stream->number = ++streams_created_;
-  }
-  call.stream = stream->number;
-  call.stream_kind = stream->kind;
-  call.context = stream->context;
-}
-
-void TraceWriter::create_stream(const ThreadState& thread) {
-  Stream* stream = streams_.find(stream_key(*thread.arguments.new_stream));
-  if (stream == nullptr) return;
-  const bool non_blocking = (thread.arguments.new_stream_flags & CU_STREAM_NON_BLOCKING) != 0;
-  stream->context = thread.call.context;
-  stream->kind = non_blocking ? StreamKind::non_blocking : StreamKind::blocking;
-  stream->number = ++streams_created_;
-  // The handle may have been another stream's, whose work must not outlast the sync that ended it.
-  buffer_.streams[streams_.index_of(*stream)].last_work.clear();
-}
-
-void TraceWriter::name_kernel(ThreadState& thread, const char* symbol) {
-  Entry& call = thread.call;
-  call.kernel = texts_.intern(symbol == nullptr ? "" : symbol);
-  call.blocks = thread.arguments.launch.blocks;
-  const std::atomic<bool>* launched = launched_.find(kernel_key(thread));
-  call.first_launch = launched != nullptr && !*launched ? 1 : 0;
-}
-
-void TraceWriter::classify_copy(ThreadState& thread) const {
-  Entry& call = thread.call;
-  const Memory source = lookups_.memory_at(thread.arguments.source);
-  const Memory destination = lookups_.memory_at(thread.arguments.destination);
+void TraceWriter::classify_copy(const Arguments& arguments, Entry& call) {
+  const Memory source = lookups_.memory_at(arguments.source);
+  const Memory target = lookups_.memory_at(arguments.target);
   if (source == Memory::pageable) call.pageable = Pageable::source;
-  if (destination == Memory::pageable) call.pageable = Pageable::destination;
-  if (source == Memory::device && destination == Memory::device) call.operation = Operation::copy;
+  if (target == Memory::pageable) call.pageable = Pageable::destination;
+  call.uploads = source != Memory::device && target == Memory::device ? 1 : 0;
+  if (source == Memory::device && target == Memory::device) call.operation = Operation::copy;
 }
 
-void TraceWriter::finish_launch(ThreadState& thread) {
-  const Launch& launch = thread.arguments.launch;
-  const std::uint64_t kernel = kernel_key(thread);
-  if (thread.call.first_launch != 0) *launched_.find(kernel) = true;
-  if (launch.blocks < 2) return;
-  std::atomic<std::uint32_t>* fit = residency_.find(mix(mix(kernel, launch.threads), launch.shared_bytes));
-  if (fit == nullptr) return;
-  if (*fit == 0) *fit = lookups_.resident_blocks(launch) + 1;
-  thread.call.resident_blocks = *fit - 1;
-}
-
-void TraceWriter::keep(ThreadState& thread) {
+void TraceWriter::note_success(ThreadState& thread, const Arguments& arguments) {
   Entry& call = thread.call;
-  call.sequence = std::atomic_ref(buffer_.header.calls).fetch_add(1, std::memory_order_relaxed);
-  buffer_.ring[call.sequence % buffer_.ring.size()].store(call);
+  if (call.operation == Operation::launch || call.operation == Operation::graph_launch) {
+    std::atomic_ref(buffer_.header.launches).fetch_add(1, std::memory_order_relaxed);
+    if (thread.kernel != nullptr) handles_.count_launch(*thread.kernel, arguments.launch, call);
+    if (call.operation == Operation::graph_launch) handles_.count_graph_launch(call);
+    if (markers_ && thread.stream_slot) {
+      call.marker_slot = static_cast<std::uint16_t>(*thread.stream_slot);
+      call.marker = markers_->place(arguments.stream, call.marker_slot);
+    }
+  }
+  if (call.operation == Operation::begin_capture) ++captures_;
+  if (call.operation == Operation::free || call.operation == Operation::free_host ||
+      call.operation == Operation::teardown)
+    lookups_.forget_memory();
+  if (arguments.special == Meaning::_) return;
+  // The handle may have been another stream's, whose work must not outlast the sync that ended it.
+  if (const auto slot = handles_.adopt(arguments, call)) buffer_.streams[*slot].last_work.clear();
+}
+
+void TraceWriter::note_error(Entry& call) {
+  call.error = texts_.intern(lookups_.name_of(call.result));
+  if (is_telling_error(call) && !erred_.exchange(true)) buffer_.header.first_error = SealedEntry(call);
+  if (is_sticky(call.result) && !failed_.exchange(true)) buffer_.header.failure = SealedEntry(call);
+}
+
+void TraceWriter::keep(const ThreadState& thread, const SealedEntry& sealed) {
+  const Entry& call = thread.call;
+  buffer_.ring[call.sequence % buffer_.ring.size()] = sealed;
+  __builtin_prefetch(&buffer_.ring[(call.sequence + 2) % buffer_.ring.size()], 1);
   if (call.result != CallResult::success) return;
 
-  if (submits(call.operation))
-    std::atomic_ref(buffer_.header.last_submission).store(call.ended, std::memory_order_relaxed);
   if (call.operation == Operation::device_sync || call.operation == Operation::teardown) {
-    if (const Stream* legacy = streams_.find(stream_key(CU_STREAM_LEGACY, call.context)))
-      buffer_.streams[streams_.index_of(*legacy)].last_device_sync.store(call);
-  } else if (thread.stream_slot != nullptr) {
-    if (awaits(call.operation)) {
-      thread.stream_slot->last_sync.store(call);
-    } else if (can_hold(call.operation)) {
-      thread.stream_slot->last_work.store(call);
-    }
+    if (const auto slot = handles_.legacy_slot(call.context))
+      buffer_.streams[*slot].last_device_sync = sealed;
+  } else if (thread.stream_slot && awaits(call.operation)) {
+    buffer_.streams[*thread.stream_slot].last_sync = sealed;
+  } else if (thread.stream_slot && can_hold(call.operation)) {
+    buffer_.streams[*thread.stream_slot].last_work = sealed;
   }
 }
 

@@ -2,9 +2,9 @@
 
 #include <pthread.h>
 
-#include "harness/shim/tracer/linux/lookups.hpp"
+#include "harness/shim/tracer/linux/handles.hpp"
+#include "harness/shim/tracer/linux/markers.hpp"
 #include "harness/shim/tracer/linux/stacks.hpp"
-#include "harness/shim/tracer/linux/subscription.hpp"
 
 namespace headway::tracer {
 
@@ -12,53 +12,46 @@ namespace headway::tracer {
 struct ThreadState {
   std::uint32_t id = 0;
   ThreadSlot* slot = nullptr;  ///< Null if there were too many threads.
-  Arguments arguments;
+  bool in_call = false;
   Entry call;
   Entry polling;  ///< `began` is zero unless the thread is polling.
-  StreamSlot* stream_slot = nullptr;
-
-  [[nodiscard]] bool in_call() const { return call.began != 0 && call.ended == 0; }
+  std::optional<std::size_t> stream_slot;
+  Handles::Kernel* kernel = nullptr;
 };
 
 /// Writes one process's buffer. Past construction it takes no lock that a CUDA call could hold.
 class TraceWriter {
  public:
-  TraceWriter(TraceBuffer& buffer, const Lookups& lookups, std::uint32_t forked_from);
+  TraceWriter(TraceBuffer& buffer, std::uint32_t forked_from, bool imitates_batching);
 
-  /// Makes the buffer readable.
-  void open(const Subscription& subscription, bool imitates_batching);
+  void enter(ThreadState& thread, const EntryPoint& entry, const Arguments& arguments);
+  void leave(ThreadState& thread, const Arguments& arguments, CallResult result);
 
-  void enter(ThreadState& thread, const Arguments& arguments, const CUpti_CallbackData& data);
-  void leave(ThreadState& thread, CallResult result);
-
-  void enter_host_function(ThreadState& thread, const void* function);
+  void enter_host_function(ThreadState& thread, const void* function, const void* argument);
   static void leave_host_function(ThreadState& thread);
 
- private:
-  struct Stream {
-    std::atomic<std::uint32_t> number;
-    std::atomic<std::uint32_t> context;
-    std::atomic<StreamKind> kind;
-  };
+  void note_exit(int status);
+  /// A process that takes CUDA down while a debugger attaches can crash. This waits for that, but not for
+  /// long.
+  void await_debugger() const;
 
+ private:
   void admit(ThreadState& thread);
-  void name_stream(ThreadState& thread, CUstream handle);
-  void create_stream(const ThreadState& thread);
-  void name_kernel(ThreadState& thread, const char* symbol);
-  void classify_copy(ThreadState& thread) const;
-  void finish_launch(ThreadState& thread);
-  void keep(ThreadState& thread);
+  void classify_copy(const Arguments& arguments, Entry& call);
+  void note_success(ThreadState& thread, const Arguments& arguments);
+  void note_error(Entry& call);
+  void keep(const ThreadState& thread, const SealedEntry& sealed);
 
   TraceBuffer& buffer_;
-  const Lookups& lookups_;
+  Lookups lookups_;
   Texts texts_;
   Stacks stacks_;
+  Handles handles_{texts_, lookups_};
+  std::optional<Markers> markers_;
   pthread_key_t slot_key_{};
-  Table<Stream, most_streams> streams_;
-  Table<std::atomic<bool>, 16384> launched_;
-  Table<std::atomic<std::uint32_t>, 16384> residency_;  ///< One more than the blocks that fit.
-  std::atomic<std::uint32_t> streams_created_ = 0;
+  std::atomic<Nanoseconds> last_return_ = 0;
   std::atomic<int> captures_ = 0;
+  std::atomic<bool> erred_ = false;
   std::atomic<bool> failed_ = false;
 };
 

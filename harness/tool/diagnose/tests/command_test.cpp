@@ -10,8 +10,6 @@ namespace {
 
 class Diagnose : public Bench {
  protected:
-  Diagnose() { environment["CUDA_INJECTION64_PATH"] = ""; }
-
   [[nodiscard]] Reply diagnose(Words arguments) const {
     arguments.insert(arguments.begin(), "diagnose");
     return call(HEADWAY_PATH, arguments);
@@ -52,14 +50,24 @@ TEST_F(Diagnose, KillsAtTheTimeout) {
                     {"killed at its timeout"}));
 }
 
-TEST_F(Diagnose, LeavesAProfilersInjectionAlone) {
-  environment["CUDA_INJECTION64_PATH"] = "profiler.so";
-  EXPECT_TRUE(ended(diagnose({"--", HEADWAY_PATH, "--version"}), 0, {"taken by a profiler", "profiler.so"}));
+TEST_F(Diagnose, TakesATimeWithAUnit) {
+  EXPECT_TRUE(
+      ended(diagnose({"--timeout", "2h", "--stall-after", "1.5m", "--", HEADWAY_PATH, "--version"}), 0));
+  EXPECT_TRUE(ended(diagnose({"--timeout", "2y", "--", HEADWAY_PATH, "--version"}), 2, {"--timeout"}));
+}
+
+TEST_F(Diagnose, ExplainsTheTracesOfSeveralHostsTogether) {
+  const std::string one = to_text(folder.write("one.json", trace_document(blocked_free())));
+  for (const Words& words :
+       {Words{"--json", "--trace", one, one}, Words{"--json", "--trace", one, "--trace", one}})
+    EXPECT_EQ(parse_json(diagnose(words).out).at("traced_processes"), 2);
 }
 
 TEST_F(Diagnose, RefusesBadUsageBeforeRunningAnything) {
   EXPECT_TRUE(ended(diagnose({}), 2, {"needs either a command"}));
   EXPECT_TRUE(ended(diagnose({"--trace", "t.json", "--", HEADWAY_PATH}), 2, {"needs either a command"}));
+  EXPECT_TRUE(ended(diagnose({"app", "-x"}), 2, {"headway diagnose -- app -x"}));
+  EXPECT_TRUE(ended(diagnose({"--pid", "4000000000"}), 2));
   EXPECT_TRUE(ended(diagnose({"--", "no-such-program"}), 2, {"cannot start no-such-program"}));
   EXPECT_TRUE(ended(diagnose({"--save", to_text(folder.path()), "--", HEADWAY_PATH}), 2, {"it is a folder"}));
   const Reply reply =
@@ -87,6 +95,9 @@ TEST_F(Diagnose, SavesFilesNamesWithoutTheirFolders) {
   diagnosis::Trace trace = blocked_free();
   trace.processes.front().program = "/home/private/app";
   trace.processes.front().stacks = {{{.module = "/home/private/lib.so", .file = "/home/private/app.cu"}}};
+  trace.processes.front().threads.front().python = {{.file = "/home/private/app.py"}};
+  trace.processes.front().look = {.kernels = {{.crowds = {{.place = {.file = "/home/private/kernel.cu"}}}}}};
+  EXPECT_THAT(trace_document(trace), testing::Not(testing::HasSubstr("private")));
   EXPECT_THAT(trace_document(trace),
               testing::AllOf(testing::HasSubstr(R"("program":"app")"),
                              testing::HasSubstr(R"({"module":"lib.so","file":"app.cu"})")));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/tool/diagnose/trace.hpp"
+#include "harness/tool/diagnose/diagnosis.hpp"
 
 namespace headway::diagnosis {
 
@@ -25,7 +25,21 @@ class SyntheticTrace {
     if (std::ranges::count(process.kernels, kernel) == 0) process.kernels.push_back(kernel);
     Call& added = call(Operation::launch, stream);
     added.kernel = std::ranges::find(process.kernels, kernel) - process.kernels.begin() + 1;
+    added.blocks = 1;
+    added.ordinal =
+        static_cast<std::uint32_t>(std::ranges::count(process.calls, added.kernel, &Call::kernel));
+    ++process.launches;
     return added;
+  }
+
+  /// Adds a kernel that a debugger saw standing still.
+  RunningKernel& see(const std::string& kernel, Posture posture = Posture::spinning) {
+    if (!process.look) process.look.emplace();
+    return process.look->kernels.emplace_back(
+        RunningKernel{.name = kernel,
+                      .blocks = 1,
+                      .resident_blocks = 1,
+                      .crowds = {{posture, 32, {.file = "app.cu", .line = 11}}}});
   }
 
   /// Adds a thread that is in this call at the end.
@@ -45,6 +59,16 @@ class SyntheticTrace {
     if (process.threads.empty()) trace.processes[0].threads.push_back({1, "app", process.calls.back()});
     return trace;
   }
+
+  static std::string hazard_in(const Trace& trace) {
+    const Diagnosis diagnosis = diagnose(trace);
+    return diagnosis.findings.empty() ? "" : diagnosis.findings.at(0).hazard;
+  }
+
+  [[nodiscard]] std::string hazard() const { return hazard_in(timed_out()); }
+
+  static std::string prose_of(const Trace& trace) { return to_prose(trace, diagnose(trace)); }
+  [[nodiscard]] std::string prose() const { return prose_of(timed_out()); }
 
   Process process{.id = 7, .program = "app"};
 

@@ -1,141 +1,152 @@
 #include "harness/shim/tracer/tests/linux/fake_driver.hpp"
 
-#include <dlfcn.h>
+#include <unistd.h>
 
+#include <array>
 #include <atomic>
-#include <bitset>
-#include <cstdlib>
-
-#include "harness/shim/tracer/linux/process.hpp"
+#include <deque>
+#include <string_view>
+#include <thread>
+#include <utility>
 
 namespace headway::fake_driver {
 namespace {
 
-CUpti_CallbackFunc subscribed = nullptr;
-std::array<std::bitset<1024>, CUPTI_CB_DOMAIN_SIZE> enabled;
+const pid_t owner = getpid();
+thread_local std::function<CUresult()> next_body;
+thread_local CUcontext current = reinterpret_cast<CUcontext>(0x100);
+thread_local std::array<std::uintptr_t, 11> launched;
 CUstream capturing = nullptr;
 const std::atomic<unsigned>* awaited_word = nullptr;
 unsigned awaited_value = 0;
+std::deque<std::pair<unsigned*, unsigned>> writes;
 
-/// The tracer's own calls are reported to it too.
-CUresult answer(const std::function<void()>& body) {
-  return call({CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuDriverGetVersion, "cuLookup", nullptr},
-              [&] {
-                body();
-                return CUDA_SUCCESS;
-              });
+CUresult act() { return next_body ? std::exchange(next_body, {})() : CUDA_SUCCESS; }
+
+template <class Value>
+CUresult answer(Value* into, std::type_identity_t<Value> value) {
+  *into = value;
+  return getpid() == owner ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
 }
+
+template <class Value>
+std::uintptr_t bits(Value* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+CUresult sync_of_the_future(void* /*unknown*/) { return act(); }
 
 }  // namespace
 
-void start() {
-  void* library = dlopen(tracer::variable_or_empty("CUDA_INJECTION64_PATH").c_str(), RTLD_NOW);
-  if (void* initialize = library == nullptr ? nullptr : dlsym(library, "InitializeInjection"))
-    reinterpret_cast<int (*)()>(initialize)();
-  // The call that loaded the library returns.
-  CUresult result = CUDA_SUCCESS;
-  const CUpti_CallbackData data{.callbackSite = CUPTI_API_EXIT,
-                                .functionName = "cuInit",
-                                .functionReturnValue = &result};
-  if (subscribed != nullptr)
-    subscribed(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuInit, &data);
-}
-
-CUresult call(const Request& request, const std::function<CUresult()>& body) {
-  if (subscribed == nullptr || !enabled.at(request.domain)[request.id]) return body();
-  static int context = 0;
-  CUresult result = CUDA_ERROR_UNKNOWN;
-  CUpti_CallbackData data{.callbackSite = CUPTI_API_ENTER,
-                          .functionName = request.name,
-                          .functionParams = request.parameters,
-                          .functionReturnValue = &result,
-                          .symbolName = request.symbol,
-                          .context = reinterpret_cast<CUcontext>(&context),
-                          .contextUid = 1};
-  subscribed(nullptr, request.domain, request.id, &data);
-  result = body();
-  data.callbackSite = CUPTI_API_EXIT;
-  subscribed(nullptr, request.domain, request.id, &data);
-  return result;
-}
-
-void set_capturing(CUstream stream) { capturing = stream; }
+void on_next_call(std::function<CUresult()> body) { next_body = std::move(body); }
 
 bool is_held() { return awaited_word != nullptr && *awaited_word < awaited_value; }
 
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name,
-// performance-no-int-to-ptr)
+void write_values(int count) {
+  for (; count > 0 && !writes.empty(); --count, writes.pop_front())
+    *writes.front().first = writes.front().second;
+}
+
+const std::array<std::uintptr_t, 11>& last_launch() { return launched; }
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(readability-named-parameter, performance-no-int-to-ptr, misc-use-internal-linkage)
 extern "C" {
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc callback, void* /*data*/) {
-  if (!tracer::variable_or_empty("FAKE_CUPTI_TAKEN").empty())
-    return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
-  subscribed = callback;
-  return CUPTI_SUCCESS;
+CUresult cuLaunchKernel(CUfunction kernel, unsigned x, unsigned y, unsigned z, unsigned width,
+                        unsigned height, unsigned depth, unsigned shared, CUstream stream, void** parameters,
+                        void** extra) {
+  launched = {bits(kernel),     x,          y, z, width, height, depth, shared, bits(stream),
+              bits(parameters), bits(extra)};
+  return act();
 }
 
-CUptiResult cuptiEnableDomain(std::uint32_t /*on*/, CUpti_SubscriberHandle /*handle*/,
-                              CUpti_CallbackDomain domain) {
-  enabled.at(domain).set();
-  return CUPTI_SUCCESS;
+CUresult cuLaunchHostFunc(CUstream, CUhostFn function, void* data) {
+  static std::atomic<bool> one_runs;
+  if (!one_runs.exchange(true)) std::thread(function, data).detach();
+  return act();
 }
 
-CUptiResult cuptiEnableCallback(std::uint32_t on, CUpti_SubscriberHandle /*handle*/,
-                                CUpti_CallbackDomain domain, CUpti_CallbackId id) {
-  enabled.at(domain).set(id, on != 0);
-  return CUPTI_SUCCESS;
+CUresult cuStreamCreate(CUstream* stream, unsigned) {
+  static std::atomic<std::uintptr_t> last = 0x10000;
+  return answer(stream, reinterpret_cast<CUstream>(last += 16));
 }
 
-CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text) {
-  *text = "the fake's refusal";
-  return CUPTI_SUCCESS;
+CUresult cuStreamWaitValue32(CUstream, CUdeviceptr address, cuuint32_t value, unsigned) {
+  awaited_word = reinterpret_cast<const std::atomic<unsigned>*>(address);
+  awaited_value = value;
+  return CUDA_SUCCESS;
 }
 
-CUresult cuPointerGetAttributes(unsigned /*count*/, CUpointer_attribute* /*which*/, void** into,
-                                CUdeviceptr address) {
-  return answer([&] {
-    unsigned& type = *static_cast<unsigned*>(*into);
-    type = 0;
-    if (address == device_memory) type = CU_MEMORYTYPE_DEVICE;
-    if (address == pinned_memory) type = CU_MEMORYTYPE_HOST;
-  });
+CUresult cuStreamWriteValue32(CUstream, CUdeviceptr address, cuuint32_t value, unsigned) {
+  writes.emplace_back(reinterpret_cast<unsigned*>(address), value);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode) { return answer(&capturing, stream); }
+CUresult cuStreamEndCapture(CUstream, CUgraph*) { return capturing = nullptr, act(); }
+CUresult cuStreamSynchronize(CUstream) { return act(); }
+CUresult cuStreamSynchronize_ptsz(CUstream) { return act(); }
+CUresult cuStreamQuery(CUstream) { return act(); }
+CUresult cuStreamBatchMemOp(CUstream, unsigned, CUstreamBatchMemOpParams*, unsigned) { return act(); }
+CUresult cuFuncGetAttribute(int*, CUfunction_attribute, CUfunction) { return act(); }
+CUresult cuModuleUnload(CUmodule) { return act(); }
+CUresult cuEventQuery(CUevent) { return act(); }
+CUresult cuCtxSynchronize() { return act(); }
+CUresult cuCtxSynchronize_v2(CUcontext) { return act(); }
+CUresult cuMemAlloc(CUdeviceptr*, size_t) { return getpid() == owner ? act() : CUDA_ERROR_NOT_INITIALIZED; }
+CUresult cuMemFree(CUdeviceptr) { return getpid() == owner ? act() : CUDA_ERROR_NOT_INITIALIZED; }
+CUresult cuMemcpy(CUdeviceptr, CUdeviceptr, size_t) { return act(); }
+CUresult cuMemcpyAsync(CUdeviceptr, CUdeviceptr, size_t, CUstream) { return act(); }
+CUresult cuMemsetD32Async(CUdeviceptr, unsigned, size_t, CUstream) { return act(); }
+CUresult cuMemHostRegister(void*, size_t, unsigned) { return CUDA_SUCCESS; }
+
+CUresult cuCtxSetCurrent(CUcontext context) { return answer(&current, context); }
+CUresult cuCtxGetCurrent(CUcontext* context) { return answer(context, current); }
+CUresult cuCtxGetDevice(CUdevice* device) { return answer(device, 0); }
+CUresult cuDeviceGetAttribute(int* multiprocessors, CUdevice_attribute, CUdevice) {
+  return answer(multiprocessors, 10);
+}
+CUresult cuFuncGetName(const char** name, CUfunction kernel) {
+  return answer(name, reinterpret_cast<const char*>(kernel));
+}
+CUresult cuGetErrorName(CUresult, const char** name) { return answer(name, "CUDA_ERROR_OF_THE_FAKE"); }
+
+CUresult cuPointerGetAttributes(unsigned, CUpointer_attribute*, void** into, CUdeviceptr address) {
+  const unsigned if_on_host = address == pinned_memory ? unsigned{CU_MEMORYTYPE_HOST} : 0U;
+  return answer(static_cast<unsigned*>(*into),
+                address == device_memory ? unsigned{CU_MEMORYTYPE_DEVICE} : if_on_host);
 }
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
-  return answer([&] {
-    *status = stream == capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
-  });
+  return answer(status,
+                stream == capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE);
 }
 
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction /*kernel*/, int threads,
-                                                     size_t /*shared*/) {
-  return answer([&] { *blocks = 2048 / threads; });
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, int threads, size_t) {
+  return answer(blocks, 2048 / threads);
 }
 
-CUresult cuCtxGetDevice(CUdevice* device) {
-  return answer([&] { *device = 0; });
+CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* memory, unsigned) {
+  return answer(address, bits(memory));
 }
 
-CUresult cuDeviceGetAttribute(int* multiprocessors, CUdevice_attribute /*which*/, CUdevice /*device*/) {
-  return answer([&] { *multiprocessors = 10; });
-}
-
-CUresult cuMemHostRegister(void* /*memory*/, size_t /*bytes*/, unsigned /*flags*/) {
-  return answer([] {});
-}
-
-CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* memory, unsigned /*flags*/) {
-  return answer([&] { *address = reinterpret_cast<CUdeviceptr>(memory); });
-}
-
-CUresult cuStreamWaitValue32(CUstream /*stream*/, CUdeviceptr address, cuuint32_t value, unsigned /*flags*/) {
-  return answer([&] {
-    awaited_word = reinterpret_cast<const std::atomic<unsigned>*>(address);
-    awaited_value = value;
-  });
+/// It has a form of cuCtxSynchronize for CUDA 12, one for 13, and one for a version that is yet to come.
+CUresult cuGetProcAddress(const char* symbol, void** function, int version, cuuint64_t flags,
+                          CUdriverProcAddressQueryResult*) {
+  const std::string_view name = symbol;
+  const auto give = [&](auto* found) { return answer(function, reinterpret_cast<void*>(found)); };
+  if (name == "cuGetProcAddress") return give(cuGetProcAddress);
+  if (name == "cuDeviceGetAttribute") return give(cuDeviceGetAttribute);
+  if (name == "cuStreamSynchronize")
+    return give(flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM ? cuStreamSynchronize_ptsz
+                                                                       : cuStreamSynchronize);
+  if (name != "cuCtxSynchronize") return CUDA_ERROR_NOT_FOUND;
+  if (version >= 99000) return give(sync_of_the_future);
+  return version >= 13000 ? give(cuCtxSynchronize_v2) : give(cuCtxSynchronize);
 }
 }
-// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name,
-// performance-no-int-to-ptr)
+// NOLINTEND(readability-named-parameter, performance-no-int-to-ptr, misc-use-internal-linkage)
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
 }  // namespace headway::fake_driver

@@ -1,10 +1,12 @@
 #pragma once
 
-#include <cupti.h>
+#include <cuda.h>
 
+#include <array>
+#include <cstdint>
 #include <functional>
 
-// One library that stands in for both the driver and CUPTI. It runs no work: the caller says what each call
+// A library with the driver's name and some of its functions. It runs no work: the caller says what each call
 // does.
 namespace headway::fake_driver {
 
@@ -12,22 +14,19 @@ namespace headway::fake_driver {
 inline constexpr CUdeviceptr device_memory = 0x1000;
 inline constexpr CUdeviceptr pinned_memory = 0x2000;
 
-struct Request {
-  CUpti_CallbackDomain domain;
-  CUpti_CallbackId id;
-  const char* name;
-  const void* parameters;
-  const char* symbol = nullptr;
-};
+/// This thread's next call that is no look-up runs `body`. Any other succeeds at once.
+void on_next_call(std::function<CUresult()> body);
 
-/// Loads what CUDA_INJECTION64_PATH names, as cuInit does. With FAKE_CUPTI_TAKEN set, nobody can subscribe.
-void start();
+/// As a kernel's handle, the driver takes the address of its name.
+inline CUfunction kernel_named(const char* name) {
+  return reinterpret_cast<CUfunction>(const_cast<char*>(name));
+}
 
-/// Runs `body` between the two callbacks.
-CUresult call(const Request& request, const std::function<CUresult()>& body);
-
-void set_capturing(CUstream stream);
 /// Whether a stream waits for a value that has not been written.
 bool is_held();
+/// Carries out the oldest value writes.
+void write_values(int count);
+/// All parameters of the last launch, as numbers.
+const std::array<std::uintptr_t, 11>& last_launch();
 
 }  // namespace headway::fake_driver

@@ -1,77 +1,21 @@
-// The real tool and the real tracer, on a fake program and a fake driver.
+// What the tracer records.
 
-#include "harness/base/supervisor/supervisor.hpp"
-#include "harness/base/support/json.hpp"
-#include "harness/testing/bench.hpp"
+#include "harness/shim/tracer/tests/linux/tracer_bench.hpp"
 
 namespace headway {
 namespace {
 
-class Tracer : public Bench {
- protected:
-  Tracer() {
-    create_directory(folder / "tmp");
-    environment["TMPDIR"] = to_text(folder / "tmp");
-    environment["HEADWAY_CUPTI"] = FAKE_CUDA_DRIVER_PATH;
-    for (const char* setting : {"CUDA_INJECTION64_PATH", "CUDA_MODULE_LOADING", "CUDA_LAUNCH_BLOCKING"})
-      environment[setting] = "";
-  }
-
-  [[nodiscard]] Reply diagnose(const std::string& act, Words options = {}) const {
-    options.insert(options.begin(), {"diagnose", "--stall-after", "0.05"});
-    options.insert(options.end(), {"--", FAKE_CUDA_PROGRAM_PATH, act});
-    return call(HEADWAY_PATH, options);
-  }
-
-  [[nodiscard]] Json verdict(const std::string& act, Words options = {}) const {
-    options.emplace_back("--json");
-    return parse_json(diagnose(act, options).out);
-  }
-
-  /// A shell script, to which the fake program is $0.
-  [[nodiscard]] Reply diagnose_script(const std::string& script) const {
-    return call(HEADWAY_PATH,
-                {"diagnose", "--stall-after", "0.05", "--", "sh", "-c", script, FAKE_CUDA_PROGRAM_PATH});
-  }
-
-  /// Lets the fake program go on once its stall has been reported, and then ends with `status`.
-  Reply recover_and_exit(int status) {
-    environment["FAKE_GO"] = to_text(folder / "go");
-    const std::string script =
-        R"("$0" diagnose --stall-after 0.05 -- sh -c '"$0" recovers; exit $1' "$1" "$2" 2>&1)";
-    Reply reply;
-    const Execution execution = supervise(
-        {"sh", {"-c", script, HEADWAY_PATH, FAKE_CUDA_PROGRAM_PATH, std::to_string(status)}, environment},
-        {.timeout = Seconds(100)}, [&](std::string_view bytes) {
-          reply.out += bytes;
-          folder.write("go", "");
-          return std::nullopt;
-        });
-    reply.status = execution.exit.value_or(Exit{-1}).code;
-    return reply;
-  }
-
-  static std::string hazards_in(const Json& verdict) {
-    Words names;
-    for (const Json& finding : verdict.at("findings")) names.push_back(finding.at("hazard"));
-    return join(names, " ");
-  }
-
-  static constexpr int killed = 128 + 9;
-};
-
-TEST_F(Tracer, SaysNothingAgainstAHealthyProgramAndLeavesNothingBehind) {
+TEST_F(Tracer, SaysNothingAgainstAHealthyProgram) {
   const Json said = verdict("healthy");
   EXPECT_EQ(said.at("traced_processes"), 1);
   EXPECT_EQ(said.at("stalled"), false);
   EXPECT_EQ(hazards_in(said), "");
-  EXPECT_TRUE(is_empty(folder / "tmp"));
 }
 
 TEST_F(Tracer, ExplainsAKilledProgramNowAndFromItsSavedTrace) {
   const std::string saved = to_text(folder / "trace.json");
-  const Words phrases = {"has been in cuLaunchKernel of kernel setter(int volatile*) on stream 2",
-                         "kernel waiter(int volatile*), from", "Likely cause: handshake.cold_setter"};
+  const Words phrases = {"has been in cuLaunchKernel of kernel setter on stream 2", "kernel waiter, from",
+                         "Likely cause: handshake.cold_setter"};
   EXPECT_TRUE(ended(diagnose("cold_setter", {"--save", saved}), killed, phrases));
   EXPECT_TRUE(ended(call(HEADWAY_PATH, {"diagnose", "--trace", saved}), 1, phrases));
 }
@@ -86,18 +30,54 @@ TEST_F(Tracer, NamesTheLineOfTheBlockedCall) {
 }
 
 TEST_F(Tracer, GivesModuleAndOffsetWithoutAddr2line) {
-  environment["PATH"] = to_text(folder / "tmp");
+  environment["PATH"] = to_text(folder.path());
   EXPECT_TRUE(ended(diagnose("second_free"), killed, {"from fake-cuda-program+0x", "hidden_wait.free"}));
+}
+
+TEST_F(Tracer, PassesOverOnlyThoseQuestionsThatCanLoadNothing) {
+  EXPECT_EQ(hazards_in(verdict("loads_another")), "hidden_wait.first_launch");
+  EXPECT_EQ(hazards_in(verdict("loads_again")), "hidden_wait.first_launch");
+  EXPECT_EQ(hazards_in(verdict("asks_again")), "");
 }
 
 TEST_F(Tracer, TellsPageableMemoryFromPinned) {
   EXPECT_EQ(hazards_in(verdict("copies")), "hidden_wait.pageable_download");
 }
 
-TEST_F(Tracer, KnowsTheKindsOfStream) {
-  EXPECT_TRUE(
-      ended(diagnose("default_streams"), killed,
-            {"default_stream.legacy_waits_for_blocking", "; waits for the default stream of thread"}));
+TEST_F(Tracer, KnowsWhichWayACopyGoes) {
+  EXPECT_EQ(hazards_in(verdict("uploads")), "default_stream.legacy_waits_for_blocking");
+  EXPECT_EQ(hazards_in(verdict("downloads")), "");
+  EXPECT_TRUE(ended(diagnose("copies_on_device"), killed, {"cuMemcpy, from", "; waits for stream 1"}));
+}
+
+TEST_F(Tracer, KnowsWhatIsAwaitedAndWritten) {
+  EXPECT_EQ(verdict("gate_opened_by_memset").at("heads").at(0).at("cycle"), true);
+}
+
+TEST_F(Tracer, FindsTheRunningLaunchByProgressMarkers) {
+  EXPECT_TRUE(ended(diagnose_until_told(R"(exec "$0" pipeline)", {"--markers"}), killed,
+                    {"kernel waiter is running", "This is launch 2 of this kernel"}));
+}
+
+TEST_F(Tracer, NamesTheFirstErrorAndWhatLedToIt) {
+  const Json error = verdict("query_spoils_capture").at("first_error");
+  EXPECT_EQ(error.at("call"), "cuEventQuery");
+  EXPECT_EQ(error.at("code"), 900);
+  EXPECT_EQ(error.at("error"), "CUDA_ERROR_OF_THE_FAKE");
+  EXPECT_THAT(error.at("circumstances").dump(),
+              testing::ContainsRegex("had begun a global capture.*Later, cuStreamEndCapture"));
+}
+
+TEST_F(Tracer, NamesTheOddRankOfAJobThatIsTerminated) {
+  const Reply reply =
+      diagnose_script(R"(for rank in 0 1 2; do RANK=$rank "$0" rank & done; sleep 1; kill -TERM 0)",
+                      {"--json"});
+  EXPECT_EQ(reply.status, 128 + 15);
+  EXPECT_EQ(parse_json(reply.out).at("odd_ranks"), Json::array({1}));
+}
+
+TEST_F(Tracer, TakesAnIdleServerForNoHang) {
+  EXPECT_EQ(verdict("idles", {"--timeout", "0.5"}).at("outcome"), "runs_on");
 }
 
 TEST_F(Tracer, AsksHowManyBlocksFit) {
@@ -130,6 +110,13 @@ TEST_F(Tracer, SeesIntoAHostFunction) {
               testing::HasSubstr("stuck_callback"));
 }
 
+TEST_F(Tracer, BlamesNoLockForAHostFunctionThatSleeps) {
+  environment["FAKE_SLEEPS"] = "1";
+  const Reply reply = diagnose_until_told(R"(exec "$0" host_function)");
+  EXPECT_TRUE(ended(reply, killed, {"It is not waiting for a lock."}));
+  EXPECT_THAT(reply.out, testing::Not(testing::HasSubstr("Remedy")));
+}
+
 TEST_F(Tracer, RemembersAnOldKernelThroughManyCallsAndThreads) {
   const Json said = verdict("long_run");
   EXPECT_EQ(hazards_in(said), "hidden_wait.free");
@@ -150,46 +137,45 @@ TEST_F(Tracer, GivesAForkedChildABufferOfItsOwn) {
   EXPECT_EQ(hazards_in(said), "");
 }
 
-TEST_F(Tracer, FollowsChildProcessesAndKeepsOnlyTheLastFewBuffers) {
-  const Reply reply = diagnose_script(R"sh("$0" watchdog; for turn in $(seq 30); do "$0" healthy; done
-      until [ "$(ls "$HEADWAY_TRACE_FOLDER" | wc -l)" -le 16 ]; do sleep 0.01; done; "$0" second_free)sh");
-  EXPECT_TRUE(ended(reply, killed, {"cause: hidden_wait.free", "cause: watchdog.long_kernel"}));
+TEST_F(Tracer, CountsAllChildProcessesAndKeepsTheTellingOnes) {
+  const Json said = parse_json(
+      diagnose_script(R"sh("$0" watchdog; for turn in $(seq 30); do "$0" healthy; done; "$0" second_free)sh",
+                      {"--json"})
+          .out);
+  EXPECT_EQ(hazards_in(said), "watchdog.long_kernel hidden_wait.free");
+  EXPECT_EQ(said.at("traced_processes"), 32);
 }
 
-TEST_F(Tracer, TellsOfAStallAndLetsTheProgramGoOn) {
-  const Reply reply = recover_and_exit(0);
-  ASSERT_TRUE(
-      ended(reply, 0,
-            {"It is left running", "hidden_wait.free", "ended with exit status 0", "it was no deadlock"}));
-  EXPECT_EQ(reply.out.find("cause:"), reply.out.rfind("cause:")) << reply.out;
+TEST_F(Tracer, TellsOnceOfAStallAndOfItsEndThoughAnotherThreadGoesOn) {
+  for (const int status : {0, 5}) {
+    const Reply reply = diagnose_until_told(R"("$0" recovers; exit )" + std::to_string(status));
+    ASSERT_TRUE(ended(reply, status, {"It is left running", "ended with exit status"}));
+    for (const char* once : {"cause: hidden_wait.free", "Waiting for it", "has ended, after"})
+      EXPECT_EQ(reply.out.find(once), reply.out.rfind(once)) << reply.out;
+    EXPECT_THAT(reply.out, testing::HasSubstr(status == 0 ? "has ended, after"
+                                                          : "It had stalled. The report is above."));
+  }
 }
 
 TEST_F(Tracer, ExplainsTheStallThatAProgramGaveUpOn) {
-  const Reply reply = recover_and_exit(5);
-  ASSERT_TRUE(ended(reply, 5, {"ended with exit status 5"}));
-  EXPECT_THAT(reply.out.substr(reply.out.find("exit status 5")),
-              testing::HasSubstr("cause: hidden_wait.free"));
+  const Reply reply = diagnose_until_told(R"("$0" recovers; exit 5)", {"--json"});
+  EXPECT_TRUE(ended(reply, 5, {R"("hazard": "hidden_wait.free")"}));
 }
 
 TEST_F(Tracer, SaysWhyItCannotTrace) {
   EXPECT_TRUE(
-      ended(diagnose_script(R"(ulimit -f 100; "$0" healthy)"), 0, {"trace buffer could not be written"}));
-  environment["FAKE_CUPTI_TAKEN"] = "1";
-  EXPECT_TRUE(ended(diagnose("healthy"), 0, {"CUPTI is taken by a profiler"}));
-  environment["HEADWAY_CUPTI"] = to_text(folder / "no-cupti.so");
-  EXPECT_TRUE(ended(diagnose("healthy"), 0, {"CUPTI was not found", "no-cupti.so"}));
+      ended(diagnose_script(R"(ulimit -f 100; "$0" healthy)"), 0, {"trace buffer could not be made"}));
 }
 
 TEST_F(Tracer, SurvivesABufferThatTheProgramSpoilt) {
-  const Reply reply = diagnose_script(R"sh("$0" watchdog; cd "$HEADWAY_TRACE_FOLDER"; mkfifo 1.fifo
-      head -c 3000000 /dev/urandom | dd of="$(ls | grep -v fifo)" bs=8 seek=1 conv=notrunc 2>/dev/null; exit 4)sh");
-  EXPECT_TRUE(ended(reply, 4, {"ended with exit status 4"}));
+  EXPECT_TRUE(ended(diagnose("scribbles"), 4, {"ended with exit status 4"}));
 }
 
 TEST_F(Tracer, AnExperimentThatCuresTheHangProvesItsCause) {
   EXPECT_TRUE(ended(diagnose("cold_setter", {"--experiments"}), killed,
                     {"Proven cause: handshake.cold_setter", "it hangs by default",
-                     "* finishes with CUDA_MODULE_LOADING=EAGER", "  hangs with CUDA_LAUNCH_BLOCKING=1"}));
+                     "* finishes with CUDA_MODULE_LOADING=EAGER", "  hangs with CUDA_LAUNCH_BLOCKING=1",
+                     "  hangs when it is run again unchanged"}));
 }
 
 TEST_F(Tracer, WarnsOfAProgramThatWouldHangWhereWorkIsBatched) {

@@ -1,0 +1,134 @@
+// What happens around each call. A process pays for nothing until its first. Nothing here is ever destroyed,
+// since calls go on arriving while the process exits.
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "harness/shim/batching/batch.hpp"
+#include "harness/shim/tracer/linux/host_functions.hpp"
+#include "harness/shim/tracer/linux/past_loads.hpp"
+#include "harness/shim/tracer/linux/process.hpp"
+#include "harness/shim/tracer/linux/shared_buffer.hpp"
+#include "harness/shim/tracer/linux/trace_writer.hpp"
+
+namespace headway::tracer {
+namespace {
+
+enum class Stage : std::uint8_t { unstarted, starting, started };
+
+constinit std::atomic<Stage> stage = Stage::unstarted;
+constinit std::atomic<TraceWriter*> writer = nullptr;
+constinit PastLoads* loads = nullptr;
+constinit Batch* batch = nullptr;  ///< Only for the experiment that imitates batching.
+constinit pid_t starter = 0;       ///< The process that started CUDA.
+constinit thread_local ThreadState this_thread;
+
+/// The child still maps its parent's buffer. It gets its own only if it calls CUDA, as most never do.
+void after_fork_in_child() {
+  forked = true;
+  writer = nullptr;
+  batch = nullptr;
+  this_thread = {};
+  stage = Stage::unstarted;
+}
+
+void at_exit(int status, void* /*unused*/) {
+  if (batch != nullptr) batch->flush();
+  if (TraceWriter* current = writer) {
+    current->note_exit(status);
+    current->await_debugger();
+  }
+}
+
+void start() try {
+  TraceBuffer* buffer = share_new_buffer();
+  if (buffer == nullptr) return;
+  if (!forked) {
+    starter = getpid();
+    pthread_atfork(nullptr, nullptr, after_fork_in_child);
+    on_exit(at_exit, nullptr);
+  }
+  if (!forked && variable_or_empty(batching_variable) == "1") {
+    // The supervisor ends every experiment, so the limit is only a last resort.
+    batch = new Batch(driver_function, std::chrono::hours(1),
+                      [buffer] { return std::atomic_ref(buffer->header.released) != 0; });
+  }
+  loads = new PastLoads;
+  writer = new TraceWriter(*buffer, forked ? starter : 0, batch != nullptr);
+} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the buffer stays unreadable, which is told
+}
+
+[[gnu::cold, gnu::noinline]] TraceWriter* start_writer() {
+  const int programs_errno = errno;
+  if (Stage first = Stage::unstarted; stage.compare_exchange_strong(first, Stage::starting)) {
+    start();
+    stage = Stage::started;
+  }
+  // This thread may hold the loader's lock, which the starting one needs, so it does not wait for long.
+  for (const auto end = from_now(Seconds(0.2)); stage != Stage::started && Clock::now() < end;) sched_yield();
+  errno = programs_errno;
+  return writer;
+}
+
+class HostFunctionWatch {
+ public:
+  HostFunctionWatch(const void* function, const void* argument) {
+    if (TraceWriter* current = writer) current->enter_host_function(this_thread, function, argument);
+  }
+  HostFunctionWatch(const HostFunctionWatch&) = delete;
+  HostFunctionWatch& operator=(const HostFunctionWatch&) = delete;
+  ~HostFunctionWatch() { TraceWriter::leave_host_function(this_thread); }
+};
+
+template <class... Parameters>
+void watch_host_function(Word& function) {
+  using Watched = StandIns<HostFunctionWatch, Parameters...>;
+  function = reinterpret_cast<Word>(Watched::for_function(pointer_in<void(Parameters...)>(function)));
+}
+
+void enter_batch(Operation operation, CUstream stream) {
+  batch->enter();
+  if (flushes(operation)) {
+    batch->flush();
+  } else if (submits(operation) && stream != nullptr) {
+    batch->hold(stream);
+  }
+}
+
+CallResult make_noted_call(TraceWriter& into, ThreadState& thread, const Target& target, Words& words) {
+  const Arguments arguments = read_arguments(target, words);
+  into.enter(thread, *target.entry, arguments);
+  if (arguments.special == Meaning::host_function) watch_host_function<void*>(*arguments.special_word);
+  if (arguments.special == Meaning::callback)
+    watch_host_function<CUstream, CUresult, void*>(*arguments.special_word);
+  if (batch != nullptr) enter_batch(thread.call.operation, arguments.stream);
+  const CallResult result = target.call(words);
+  if (batch != nullptr) batch->leave();
+  into.leave(thread, arguments, result);
+  return result;
+}
+
+}  // namespace
+
+CallResult trace_call(const Target& target, Words& words) {
+  // A call inside a call is another layer's, or the driver's own.
+  ThreadState& thread = this_thread;
+  if (thread.in_call || (target.entry->parameters[0] == Meaning::only_after_fork && !forked))
+    return target.call(words);
+  const bool may_load = target.entry->operation == Operation::load && writer != nullptr;
+  const std::uint64_t load = may_load ? loads->key_of(*target.entry, words) : 0;
+  if (may_load && loads->has(load)) return target.call(words);
+
+  thread.in_call = true;
+  TraceWriter* current = stage == Stage::started ? writer.load() : start_writer();
+  const CallResult result =
+      current == nullptr ? target.call(words) : make_noted_call(*current, thread, target, words);
+  if (current != nullptr && result == CallResult::success) loads->note(*target.entry, load);
+  thread.in_call = false;
+  return result;
+}
+
+}  // namespace headway::tracer

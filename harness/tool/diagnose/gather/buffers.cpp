@@ -1,0 +1,88 @@
+#include "harness/tool/diagnose/gather/buffers.hpp"
+
+#include <algorithm>
+
+#include "harness/base/os/os.hpp"
+#include "harness/tool/diagnose/gather/buffer_reader.hpp"
+#include "harness/tool/diagnose/ranks.hpp"
+
+namespace headway::diagnosis {
+
+void Buffers::take_stock() {
+  const Seconds now = age();
+  for (const auto& [id, memory] : inbox_.collect()) {
+    // The process has replaced its program.
+    for (Writer& earlier : writers_) earlier.gone = earlier.gone || earlier.id == id;
+    writers_.push_back({id, os::process_identity(id), std::static_pointer_cast<tracer::TraceBuffer>(memory)});
+  }
+  for (Writer& writer : writers_) {
+    if (writer.gone) continue;
+    writer.last_seen = now;
+    writer.gone = !os::is_running(writer.identity);
+    if (!writer.gone) continue;
+    const Process last = read_buffer(writer.buffer.get(), start_, Depth::threads);
+    writer.telling =
+        last.forked_from != 0 || last.first_error || (rank_in(last.environment) && last.launches > 0);
+  }
+  drop_oldest();
+}
+
+void Buffers::drop_oldest() {
+  for (const auto& [telling, most] : {std::pair{false, 16}, {true, 64}}) {
+    const auto is_of_kind = [wanted = telling](const Writer& writer) {
+      return writer.gone && writer.telling == wanted;
+    };
+    for (auto spare = std::ranges::count_if(writers_, is_of_kind) - most; spare > 0; --spare) {
+      writers_.erase(std::ranges::find_if(writers_, is_of_kind));
+      ++dropped_;
+    }
+  }
+}
+
+std::vector<Process> Buffers::glance() const {
+  std::vector<Process> processes;
+  for (const Writer& writer : writers_) {
+    if (!writer.gone)
+      processes.emplace_back(read_buffer(writer.buffer.get(), start_, Depth::threads)).id = writer.id;
+  }
+  return processes;
+}
+
+std::vector<Process> Buffers::read_all(Seconds time) const {
+  std::vector<Process> processes;
+  for (const Writer& writer : writers_) {
+    Process& process = processes.emplace_back(read_buffer(writer.buffer.get(), start_, Depth::all));
+    process.id = writer.id;
+    // One that has called exit may yet hang in a destructor.
+    process.ended = writer.gone && writer.last_seen < time
+                        ? std::optional(process.ended.value_or(writer.last_seen))
+                        : std::nullopt;
+  }
+  std::ranges::stable_sort(processes, {}, &Process::id);
+  return processes;
+}
+
+void Buffers::update_markers(Process& process) const {
+  for (const Writer& writer : writers_) {
+    if (writer.id != process.id || writer.gone || !writer.buffer) continue;
+    for (Call& call : process.calls) {
+      if (call.marker == Marker::pending && has_passed_marker(*writer.buffer, call))
+        call.marker = Marker::just_passed;
+    }
+  }
+}
+
+void Buffers::announce_debugger(Clock::time_point until) const {
+  const tracer::Nanoseconds time = std::chrono::nanoseconds(until.time_since_epoch()).count();
+  for (const Writer& writer : writers_) {
+    if (writer.buffer) std::atomic_ref(writer.buffer->header.looked_at_until).store(time);
+  }
+}
+
+void Buffers::release_work() {
+  for (const Writer& writer : writers_) {
+    if (writer.buffer) std::atomic_ref(writer.buffer->header.released).store(1);
+  }
+}
+
+}  // namespace headway::diagnosis

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "harness/base/os/inbox.hpp"
+#include "harness/model/trace_buffer.hpp"
+#include "harness/tool/diagnose/trace.hpp"
+
+namespace headway::diagnosis {
+
+/// The trace buffers of a program's processes. Times count from its making.
+class Buffers {
+ public:
+  /// Where a tracer must send its buffer. Empty if none can.
+  [[nodiscard]] const std::string& address() const { return inbox_.address(); }
+  [[nodiscard]] Seconds age() const { return since(start_); }
+
+  /// Notes which processes have come and gone, and drops the buffers of all but the last few that went.
+  void take_stock();
+
+  [[nodiscard]] std::uint64_t dropped() const { return dropped_; }
+
+  /// The living processes, with nothing but their threads. This is cheap.
+  [[nodiscard]] std::vector<Process> glance() const;
+  /// A process that went at `time` or later counts as still there.
+  [[nodiscard]] std::vector<Process> read_all(Seconds time) const;
+  /// Notes which of the process's pending progress markers the GPU has passed since it was read.
+  void update_markers(Process& process) const;
+
+  /// Until then, a thread whose wait ends, or that takes CUDA down, is held. An earlier time ends that.
+  void announce_debugger(Clock::time_point until) const;
+  /// Lets go of the work that imitated batching holds.
+  void release_work();
+
+ private:
+  struct Writer {
+    std::uint32_t id = 0;
+    std::string identity;
+    std::shared_ptr<tracer::TraceBuffer> buffer;  ///< Null if the process could not make one.
+    Seconds last_seen{};
+    bool gone = false;
+    bool telling = false;  ///< It has gone, and a diagnosis may need it.
+  };
+
+  void drop_oldest();
+
+  os::MemoryInbox inbox_{sizeof(tracer::TraceBuffer)};
+  Clock::time_point start_ = Clock::now();
+  std::vector<Writer> writers_;
+  std::uint64_t dropped_ = 0;
+};
+
+}  // namespace headway::diagnosis
