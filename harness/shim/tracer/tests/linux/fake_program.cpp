@@ -222,7 +222,7 @@ void recovers() {
       cuStreamSynchronize(stream);
     }
   });
-  on_next_call([] { return await_go(), CUDA_SUCCESS; });
+  on_next_call([] { return await_go(), linger(), linger(), CUDA_SUCCESS; });
   cuMemFree(device_memory);
   std::ofstream(tracer::variable_or_empty("FAKE_GO") + "-went-on").put('1');
 }
@@ -239,6 +239,19 @@ void scribbles() {
                   [noise = std::minstd_rand()]() mutable { return static_cast<char>(noise() >> 8U); });
     _exit(4);
   }
+}
+
+/// Signals of this kind are queued, so a duplicate cannot merge with its original.
+void counts_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGRTMIN);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  for (int turn = 0; turn < 3; ++turn) kill(0, SIGRTMIN);
+  constexpr timespec patience{.tv_nsec = 300'000'000};
+  int count = 0;
+  while (sigtimedwait(&signals, nullptr, &patience) > 0) ++count;
+  std::printf("%d\n", count);
 }
 
 void idles() {
@@ -341,6 +354,7 @@ int act(const std::string& name) {
       {"frees_in_fork", [] { in_fork([] { return cuMemFree(device_memory); }); }},
       {"recovers", recovers},
       {"scribbles", scribbles},
+      {"counts_signals", counts_signals},
       {"idles", idles},
       {"watches_memory", [] { watches_memory(false); }},
       {"watches_memory_and_queries", [] { watches_memory(true); }},

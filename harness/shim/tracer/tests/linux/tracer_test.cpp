@@ -76,6 +76,11 @@ TEST_F(Tracer, NamesTheOddRankOfAJobThatIsTerminated) {
   EXPECT_EQ(parse_json(reply.out).at("odd_ranks"), Json::array({1}));
 }
 
+TEST_F(Tracer, LetsEachSignalToTheGroupArriveOnce) {
+  EXPECT_EQ(diagnose("counts_signals").out, "3\n");
+  EXPECT_EQ(diagnose("counts_signals", {"--timeout", "60"}).out, "3\n");
+}
+
 TEST_F(Tracer, TakesAnIdleServerForNoHang) {
   EXPECT_EQ(verdict("idles", {"--timeout", "0.5"}).at("outcome"), "runs_on");
 }

@@ -48,22 +48,6 @@ TEST_F(DiagnoseInAShell, LetsAnInterruptedProgramTakeItsTimeAndChooseItsStatus) 
             0, {"reloaded\nlives"}));
 }
 
-TEST_F(DiagnoseInAShell, DeliversASignalToTheGroupOnce) {
-  for (const char* options : {"", "--timeout 60"}) {
-    environment["OPTIONS"] = options;
-    const Reply reply = script(R"sh(exec "$0" diagnose $OPTIONS -- sh -c '
-        trap "echo got" USR2; kill -USR2 0; for turn in 1 2 3; do sleep 0.1; done')sh");
-    EXPECT_EQ(reply.out, "got\n") << options;
-  }
-}
-
-TEST_F(DiagnoseInAShell, DeliversEachQueuedSignalToTheGroupOnce) {
-  const Reply reply = script(R"sh(exec "$0" diagnose -- sh -c '
-      trap "" 35; kill -35 0; kill -35 0; kill -35 0; trap "echo again" 35; sleep 0.3')sh");
-  EXPECT_TRUE(ended(reply, 0));
-  EXPECT_EQ(reply.out, "");
-}
-
 TEST_F(DiagnoseInAShell, LetsAReaderSeeThatTheProgramClosedItsOutput) {
   const Reply reply =
       script(R"sh("$0" diagnose -- sh -c 'exec >&-; until [ -e "$FOLDER/go" ]; do sleep 0.01; done' |
