@@ -39,6 +39,11 @@ bool lead_streams(Streams streams, int out, int err) {
 
 struct ProcessTree::State {
   explicit State(boost::asio::io_context& io) : line(io) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    if (gets_signals) relay_signals_to(-1);
+  }
 
   /// The keeper sends one wait status, and closes the line by exiting.
   void listen() {
@@ -76,6 +81,9 @@ ProcessTree::ProcessTree(boost::asio::io_context& io, const Command& command, Pi
     throw cannot_start(std::generic_category().message(errno));
   }
   state_->line.assign(ends[0]);
+  // The command may be running, and be signalled, before this process runs again.
+  state_->gets_signals = are_shared(command.streams);
+  if (state_->gets_signals) relay_signals_to(ends[0]);
   const boost::asio::posix::stream_descriptor keepers_end(io, ends[1]);
 
   const auto write_end_of = [&](Pipe& pipe) {
@@ -113,15 +121,10 @@ ProcessTree::ProcessTree(boost::asio::io_context& io, const Command& command, Pi
   keeper.detach();  // its destructor would wait without a bound
   if (error) throw cannot_start(error.message());
   state_->keeper = keeper.id();
-  state_->gets_signals = are_shared(command.streams);
-  if (state_->gets_signals) relay_signals_to(ends[0]);
   state_->listen();
 }
 
-ProcessTree::~ProcessTree() {
-  if (state_->gets_signals) relay_signals_to(-1);
-  waitpid(state_->keeper, nullptr, state_->gone ? 0 : WNOHANG);
-}
+ProcessTree::~ProcessTree() { waitpid(state_->keeper, nullptr, state_->gone ? 0 : WNOHANG); }
 
 void ProcessTree::kill() {
   shutdown(state_->line.native_handle(), SHUT_WR);

@@ -93,8 +93,10 @@ void TraceWriter::enter(ThreadState& thread, const EntryPoint& entry, const Argu
   if (entry.operation == Operation::teardown || entry.parameters[0] == Meaning::unloaded) await_debugger();
   admit(thread);
   Entry& call = thread.call;
-  // It is exact only in that it is no earlier than the return of any call before it.
-  call = {.began = std::max(coarse_now(), last_return_.load(std::memory_order_relaxed)),
+  // For a call that is quick, it is enough that it begins no earlier than the return of those before it.
+  const bool is_quick = row_of(arguments.operation).awaits != Awaits::waits;
+  call = {.began =
+              is_quick ? std::max(coarse_now(), last_return_.load(std::memory_order_relaxed)) : steady_now(),
           .event = arguments.handle,
           .address = arguments.target.address,
           .blocks = arguments.launch.blocks,
@@ -172,7 +174,7 @@ void TraceWriter::await_debugger() const {
 void TraceWriter::enter_host_function(ThreadState& thread, const void* function, const void* argument) {
   admit(thread);
   if (thread.slot == nullptr) return;
-  thread.slot->host_function = SealedEntry({.began = last_return_ = steady_now(),
+  thread.slot->host_function = SealedEntry({.began = steady_now(),
                                             .address = bits_of(argument),
                                             .thread = thread.id,
                                             .function = stacks_.of_function(function),

@@ -31,12 +31,19 @@ TEST(ShippedSelfcheck, IsWholeAndHolds) {
 }
 
 TEST(ShippedSelfcheck, CatchesEveryConditionalDefectAndBlamesNoLegalDriverForAGeneratedProgram) {
-  Selfcheck check = load_selfcheck(in_source_tree("platforms/selfcheck-default.json"));
-  absorb_part(check, load_selfcheck(in_source_tree("platforms/selfcheck-conditional.json")));
-  EXPECT_EQ(check.not_run, Names{});
-  for (const Trial& trial : check.trials)
-    EXPECT_EQ(check.assess(trial).proof, Proof::holds) << trial.injection.name;
-  EXPECT_GE(std::ranges::count_if(check.trials,
+  // The two are of different builds, which a merge refuses.
+  const Selfcheck rest = load_selfcheck(in_source_tree("platforms/selfcheck-default.json"));
+  const Selfcheck conditional = load_selfcheck(in_source_tree("platforms/selfcheck-conditional.json"));
+  Names ran;
+  for (const Selfcheck* part : {&rest, &conditional}) {
+    for (const Trial& trial : part->trials) {
+      EXPECT_EQ(part->assess(trial).proof, Proof::holds) << trial.injection.name;
+      ran.push_back(trial.injection.name);
+    }
+  }
+  EXPECT_THAT(rest.not_run, testing::IsSubsetOf(ran));
+  EXPECT_THAT(conditional.not_run, testing::IsSubsetOf(ran));
+  EXPECT_GE(std::ranges::count_if(conditional.trials,
                                   [](const Trial& trial) { return trial.injection.conditional; }),
             100);
 }
