@@ -49,8 +49,9 @@ std::vector<WorkReport> rows_of(const Process& process, const WorkList& list) {
       continue;
     }
     const Stack callers = users_first(callers_of(process, call));
-    rows.push_back({.what = work_phrase(process, call),
-                    .kernel = kernel_of(process, call),
+    const std::string kernel = kernel_of(process, call);
+    rows.push_back({.what = kernel.empty() ? work_phrase(process, call) : "kernel " + abridged(kernel),
+                    .kernel = kernel,
                     .caller = callers.empty() ? std::nullopt : std::optional(callers.front()),
                     .waits_for = std::move(waits_for)});
     previous = &call;

@@ -60,7 +60,7 @@ std::string headline_of(const Trace& trace, const Diagnosis& diagnosis) {
 }
 
 void write_work(Prose& prose, const WorkReport& work) {
-  std::string row = work.what;
+  std::string row = work.kernel.empty() ? work.what : "kernel " + short_name(work.kernel);
   if (work.count > 1) row += fmt::format(", {} times", work.count);
   if (work.caller) row += ", from " + phrase(*work.caller);
   if (!work.waits_for.empty()) row += "; waits for " + join(work.waits_for, ", ");

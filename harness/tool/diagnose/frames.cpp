@@ -33,7 +33,8 @@ std::size_t find_outside_brackets(std::string_view name, const Wanted& is_wanted
   return name.size();
 }
 
-/// No name is cut in the middle of a letter.
+}  // namespace
+
 std::string abridged(std::string name) {
   constexpr std::size_t longest = 120;
   if (name.size() <= longest) return name;
@@ -41,8 +42,6 @@ std::string abridged(std::string name) {
   while (cut > 0 && (static_cast<unsigned char>(name[cut]) & 0xC0U) == 0x80U) --cut;
   return name.substr(0, cut) + "...";
 }
-
-}  // namespace
 
 std::span<const Frame> stack_at(const Process& process, std::size_t number) {
   if (number == 0 || number > process.stacks.size()) return {};

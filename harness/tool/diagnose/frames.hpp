@@ -10,6 +10,8 @@ namespace headway::diagnosis {
 /// Empty for a number that the process does not have.
 std::span<const Frame> stack_at(const Process& process, std::size_t number);
 
+/// At most a line of it, which is never cut in the middle of a letter.
+std::string abridged(std::string name);
 /// Without its return type, template arguments and parameters, which can run to thousands of letters.
 std::string short_name(const std::string& function);
 /// A debugger and the driver spell one kernel differently.
