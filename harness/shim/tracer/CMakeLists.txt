@@ -1,7 +1,7 @@
 # The library that `headway diagnose` preloads into a program.
 
 # A sanitizer's runtime could not go into programs that were built without it.
-string(REGEX REPLACE "-fsanitize=[^ ]*" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
+string(REGEX REPLACE "-f(no-)?sanitize[^ ]*" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
 
 add_library(headway-tracer MODULE ../batching/batch.cpp linux/arguments.cpp linux/handles.cpp linux/interposition.cpp
   linux/loader.cpp linux/lookups.cpp linux/shared_buffer.cpp linux/stacks.cpp linux/trace_writer.cpp linux/tracing.cpp)
