@@ -16,8 +16,8 @@ headway_program(headway-scenarios-cdp IN libexec/headway
 
 set(patterns "")
 foreach(folder conformance kernels harness/worker/scenario harness/worker/sides harness/worker/litmus harness/worker/explore
-    harness/worker/graphics)
-  foreach(extension cpp hpp cu cuh)
+    harness/worker/graphics harness/model/explore)
+  foreach(extension cpp hpp cu cuh def inc)
     list(APPEND patterns ${Headway_SOURCE_DIR}/${folder}/*.${extension})
   endforeach()
 endforeach()

@@ -42,18 +42,30 @@ void expect_record_covers_streams(const Side& producer, const Side& consumer) {
 /// Whether `waiter`'s wait holds the streams of `held`. Its own control stream is held too, so the control
 /// runs on the producer's side.
 void expect_wait_holds(const Side& held, const Side& waiter, const Side& producer) {
-  for (const Stream* stream : {&held.stream(), &held.other_stream()}) {
+  const auto expect_held = [&](const char* work, const std::function<Marker()>& mark) {
     const Inside producing(producer);
     const Gate gate(producer.stream());
     producer.event().record(producer.stream());
     waiter.hold_all_streams(producer.event());
 
-    const auto mark = [&] {
+    const auto mark_inside = [&] {
       const Inside consuming(held);
-      return Marker(*stream);
+      return mark();
     };
-    EXPECT_TRUE(gate.orders(mark()));
-  }
+    EXPECT_TRUE(gate.orders(mark_inside())) << work;
+  };
+  for (const Stream* stream : {&held.stream(), &held.other_stream()})
+    expect_held("a kernel", [&] { return Marker(*stream); });
+
+  // Another engine carries out a copy, so the wait must reach that one too.
+  const Inside allocating(held);
+  const OnDevice<unsigned> one(std::vector{1U});
+  expect_held("a copy", [&] {
+    const Flag copied;
+    CUDA_CHECK(
+        cudaMemcpyAsync(copied.address(), one.data(), one.bytes(), cudaMemcpyDeviceToHost, held.stream()));
+    return Marker(held.stream(), copied);
+  });
 }
 
 void expect_wait_holds_streams(const Side& producer, const Side& consumer) {
@@ -80,14 +92,9 @@ void expect_legacy_streams_ordered(const Side& producer, const Side& consumer) {
 /// A kernel that waits for the flag, with another queued behind it.
 Waiter running_waiter(const Side& side, const Flag& flag) {
   const Inside inside(side);
-  std::optional<Waiter> waiter;
-  must_return("the launch of the waiter", [&] {
-    waiter.emplace(side.stream(), flag);
-    side.stream().launch(kernels::store, Flag(), 1U);
-  });
-  assume(poll_until([&] { return waiter->started(); }, {side.stream()}, 4 * patience()),
-         "the waiter did not start");
-  return *waiter;
+  const Waiter waiter = Waiter::running(side.stream(), flag);
+  must_return("a launch behind the waiter", [&] { side.stream().launch(kernels::store, Flag(), 1U); });
+  return waiter;
 }
 
 void shake_hands_across(const Side& waiting, const Side& setting) {
@@ -235,15 +242,10 @@ GUARANTEE(green_context, device_sync_covers_its_graph,
   const Sides green = Sides::green_contexts();
   const Stream& stream = green.first.stream();
   for (int launch = 1; launch <= 3; ++launch) {
-    Chain chain;
-    std::optional<Graph> graph;
-    const Gate gate(stream, {[&](const Flag& key, const Flag& state) {
-                      chain.add(kernels::wait_for_flag, deadline(), key, state);
-                      graph.emplace(chain).launch(stream);
-                    }});
+    const GatedGraph graph(stream, [](Chain& chain, const AddNodes& add_gate) { add_gate(chain); });
     const auto sync = [] { CUDA_CHECK(cudaDeviceSynchronize()); };
-    EXPECT_TRUE(gate.blocks("cudaDeviceSynchronize", sync)) << "in launch " << launch;
-    gate.open();
+    EXPECT_TRUE(graph.gate().blocks("cudaDeviceSynchronize", sync)) << "in launch " << launch;
+    graph.gate().open();
     must_finish("the graph", stream);
   }
 }

@@ -14,15 +14,10 @@ Details exploring(std::vector<std::string> clauses) {
   return {.clauses = std::move(clauses), .timeout = 40s, .soaks = true};
 }
 
-Details exploring_all_work() {
-  return exploring({"GRAPH-1", "GRAPH-2", "HOSTFN-1", "MEMOP-1", "MEMOP-2", "ALLOC-2", "COPY-3", "COPY-4",
-                    "COPY-9", "BATCH-1", "GRAPH-11", "GMEM-1", "COND-1"});
-}
-
-Details exploring_contexts() {
-  Details details = exploring_all_work();
-  details.clauses.insert(details.clauses.end(), {"CTX-1", "CTX-2", "CTX-3", "GREEN-1"});
-  return details;
+Details exploring_all_work(std::vector<std::string> clauses = {}) {
+  clauses.insert(clauses.begin(), {"GRAPH-1", "GRAPH-2", "HOSTFN-1", "MEMOP-1", "MEMOP-2", "ALLOC-2",
+                                   "COPY-3", "COPY-4", "COPY-9", "BATCH-1", "GRAPH-11", "GMEM-1", "COND-1"});
+  return exploring(std::move(clauses));
 }
 
 GUARANTEE(explore, all_calls,
@@ -33,7 +28,7 @@ GUARANTEE(explore, all_calls,
 
 GUARANTEE(explore, contexts,
           "Generated programs keep their order across green contexts and a second context.",
-          (exploring_contexts())) {
+          (exploring_all_work({"CTX-1", "CTX-2", "CTX-3", "GREEN-1"}))) {
   explore::run_campaign(explore::mixes::contexts);
 }
 
@@ -52,6 +47,12 @@ GUARANTEE(
     explore, graphs, "Generated programs keep their order in and around captured, built and updated graphs.",
     (exploring({"GRAPH-1", "GRAPH-2", "GRAPH-4", "BATCH-1", "GRAPH-11", "GMEM-1", "COND-1", "HOSTFN-1"}))) {
   explore::run_campaign(explore::mixes::graphs);
+}
+
+GUARANTEE(explore, semaphores,
+          "Generated programs keep their order through timeline semaphores that Vulkan has exported.",
+          (exploring_all_work({"EXTSEM-1", "EXTSEM-3"}))) {
+  explore::run_campaign(explore::mixes::semaphores);
 }
 
 GUARANTEE(explore, threads,

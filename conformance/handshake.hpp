@@ -16,16 +16,12 @@ inline void shake_hands(const Handshake& plan) {
   const Stream waiting;
   const Stream setting;
   const OnDevice<unsigned> flag;  // as reported
-  std::optional<Waiter> waiter;
-  must_return("the launch of the waiter", [&] { waiter.emplace(waiting, flag.data(), plan.waiter); });
-  // A setter that got in first would leave nothing to test.
-  assume(poll_until([&] { return waiter->started(); }, {waiting}, 4 * patience()),
-         "the waiter did not start");
+  const Waiter waiter = Waiter::running(waiting, flag.data(), plan.waiter);
   plan.between_launches();
   must_return("the launch of the setter", [&] { setting.launch(plan.setter, flag.data(), 1U); });
   plan.after_launches();
   must_happen("the setter, beside the running waiter", [&] { return setting.idle(); }, {waiting});
-  must_happen("the waiter, with its flag set", [&] { return waiter->released(); }, {waiting});
+  must_happen("the waiter, with its flag set", [&] { return waiter.released(); }, {waiting});
 }
 
 inline constexpr const char* use_one_stream =

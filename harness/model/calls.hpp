@@ -42,6 +42,8 @@ enum class Operation : std::uint8_t {
   context_wait,    ///< All later work of a context waits for an event.
   begin_capture,
   end_capture,
+  semaphore_signal,  ///< A trace has these two as a value's write and wait.
+  semaphore_wait,
 };
 
 enum class Submits : std::uint8_t {
@@ -96,6 +98,8 @@ inline constexpr auto call_table = std::to_array<CallRow>({
     {Operation::context_wait, "context_wait", Submits::work},
     {Operation::begin_capture, "begin_capture"},
     {Operation::end_capture, "end_capture"},
+    {Operation::semaphore_signal, "semaphore_signal", Submits::work},
+    {Operation::semaphore_wait, "semaphore_wait", Submits::holder},
 });
 
 constexpr const CallRow& row_of(Operation operation) {

@@ -56,6 +56,7 @@ void Order::edges_of_work(const Call& call, const Context& context, std::vector<
   if (call.operation == Operation::wait_event || call.operation == Operation::context_wait)
     follow(Operation::record_event, Rule::event_wait);
   if (call.operation == Operation::value_wait) follow(Operation::value_write, Rule::value_wait);
+  if (call.operation == Operation::semaphore_wait) follow(Operation::semaphore_signal, Rule::semaphore_wait);
   if (call.operation == Operation::graph_launch) follow(Operation::graph_launch, Rule::graph_relaunch);
 }
 

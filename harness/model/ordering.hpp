@@ -19,6 +19,7 @@ enum class Rule : std::uint8_t {
   per_thread_after_legacy,
   legacy_after_per_thread,
   value_wait,
+  semaphore_wait,
   graph_edge,
   graph_relaunch,
   stream_sync,
@@ -48,6 +49,7 @@ inline constexpr auto rule_table = std::to_array<RuleRow>({
     {"per_thread_after_legacy", "STREAM-4", "a per-thread stream waits for the legacy stream"},
     {"legacy_after_per_thread", "STREAM-4", "the legacy stream waits for per-thread streams"},
     {"value_wait", "MEMOP-1", "a wait for a value holds back later work"},
+    {"semaphore_wait", "EXTSEM-3", "a wait for a semaphore holds back later work"},
     {"graph_edge", "GRAPH-1", "a graph's node waits for its parents"},
     {"graph_relaunch", "GRAPH-2", "a graph's launch waits for its earlier launches"},
     {"stream_sync", "STREAM-6", "a stream sync waits for the stream's work"},
@@ -80,7 +82,7 @@ constexpr auto names_of(Rule /*tag*/) {
 struct Call {
   Operation operation = Operation::other;
   StreamId stream;  ///< Its context counts even where the call has no stream.
-  /// Names the event, the executable graph, or the one value that is written and awaited. Zero is none.
+  /// Names the event, the executable graph, or the one value or signal that is awaited. Zero is none.
   std::uint64_t handle = 0;
   /// The nodes of a graph, where they are known. Each has a bit set for each earlier node that is its parent.
   std::span<const std::uint32_t> graph;

@@ -66,13 +66,14 @@ enum class Feature : std::uint8_t {
   dependent_edges,
   green_contexts,
   second_context,
+  semaphores,
 };
 
 constexpr auto names_of(Feature /*tag*/) {
   return std::to_array<std::string_view>({"always", "clusters", "cooperative_launch", "dependent_launch",
                                           "memory_pools", "shared_events", "stream_values", "batch_copies",
                                           "conditional_nodes", "conditional_branches", "dependent_edges",
-                                          "green_contexts", "second_context"});
+                                          "green_contexts", "second_context", "semaphores"});
 }
 
 using Features = std::set<Feature>;

@@ -30,6 +30,7 @@ bool is_sound(const Graph& graph) {
 struct Tally {
   std::size_t pieces = 0;
   std::size_t fillers = 0;
+  std::size_t signals = 0;
   std::array<std::size_t, 4> big_pieces{};
   std::array<bool, most_events> recorded{};
   bool value_written = false;
@@ -49,6 +50,18 @@ const char* mismatch_in(const Step& step, const Program& program) {
   return nullptr;
 }
 
+/// A wait is for the latest write or signal, and would never end without one.
+const char* flaw_in_link(Operation operation, Tally& tally) {
+  switch (operation) {
+    case Operation::value_write: tally.value_written = true; return nullptr;
+    case Operation::value_wait: return tally.value_written ? nullptr : "no value has been written";
+    case Operation::semaphore_signal:
+      return ++tally.signals > most_signals ? "there are too many signals" : nullptr;
+    case Operation::semaphore_wait: return tally.signals == 0 ? "no semaphore has been signalled" : nullptr;
+    default: return nullptr;
+  }
+}
+
 const char* flaw_of(const Step& step, const Program& program, Tally& tally) {
   const Traits& traits = traits_of(step.form);
   const bool launches_graph = traits.operation == Operation::graph_launch;
@@ -61,12 +74,11 @@ const char* flaw_of(const Step& step, const Program& program, Tally& tally) {
   if (traits.has_time && !(tally.recorded.at(step.event) && traits_of(program.events[step.event]).has_time))
     return "it needs an event that keeps time and has been recorded";
   if (step.form == Form::fill_queue && step.count == 0) return "it needs a count";
-  if (traits.operation == Operation::value_wait && !tally.value_written) return "no value has been written";
+  if (const char* flaw = flaw_in_link(traits.operation, tally)) return flaw;
   if (const char* mismatch = mismatch_in(step, program)) return mismatch;
 
   if (traits.operation == Operation::record_event) tally.recorded.at(step.event) = true;
   if (step.form == Form::destroy_event) tally.recorded.at(step.event) = false;
-  tally.value_written |= traits.operation == Operation::value_write;
   tally.pieces +=
       launches_graph ? program.graphs[step.graph].nodes.size() : static_cast<std::size_t>(traits.is_work());
   tally.fillers += step.count;
@@ -124,6 +136,9 @@ bool suits_stream(Form form, Form stream) {
   if (own.context.value_or(context) != context) return false;
   if (own.feature == Feature::batch_copies && traits_of(stream).stream_kind == StreamKind::legacy)
     return false;
+  // Nothing says whether the legacy stream's rules count a signal or a wait as work.
+  if (own.feature == Feature::semaphores)
+    return traits_of(stream).stream_kind == StreamKind::non_blocking && context == ContextKind::primary;
   // The memory, the pools and the graphs are the primary context's, and so is the sync that reaches the work
   // of a stream that is gone.
   const bool needs_primary = own.from == Memory::device || own.to == Memory::device ||

@@ -87,6 +87,7 @@ inline constexpr std::size_t most_events = 64;
 inline constexpr std::size_t most_graphs = 8;
 inline constexpr std::size_t most_nodes = 8;
 inline constexpr std::size_t most_steps = 1024;
+inline constexpr std::size_t most_signals = 32;
 inline constexpr std::size_t most_fillers = 4096;
 /// A piece is one run of a kernel, a copy or other work that leaves a mark.
 inline constexpr std::size_t most_pieces = 255;

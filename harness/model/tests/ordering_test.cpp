@@ -69,6 +69,7 @@ class Interpreter {
     return one == other || (one.context == other.context && both_block && one_is_legacy && !destroyed) ||
            (operation == wait_event && is_latest(earlier, later, record_event)) ||
            (operation == value_wait && is_latest(earlier, later, value_write)) ||
+           (operation == semaphore_wait && is_latest(earlier, later, semaphore_signal)) ||
            (operation == graph_launch && is_latest(earlier, later, graph_launch));
   }
 
@@ -99,9 +100,10 @@ class Interpreter {
 };
 
 Calls random_calls(Dice& dice) {
-  constexpr std::array work{launch,       launch,       copy,         fill,          host_function,
-                            graph_launch, record_event, record_event, wait_event,    wait_event,
-                            value_write,  value_wait,   free,         stream_destroy};
+  constexpr std::array work{launch,        launch,       copy,         fill,           host_function,
+                            graph_launch,  record_event, record_event, wait_event,     wait_event,
+                            value_write,   value_wait,   free,         stream_destroy, semaphore_signal,
+                            semaphore_wait};
   constexpr std::array waits{stream_sync, stream_query, event_sync, event_query, device_sync, blocking_copy};
   std::vector<StreamId> streams{legacy_stream,
                                 blocking_stream,

@@ -34,7 +34,7 @@ headway_tests(SOURCES ${graphics}/tests/graphics_test.cpp NEEDS graphics-worker 
 
 # The real explore.* scenarios, as they are and over the interposer.
 headway_worker_on_fake(explore-worker ${PROJECT_SOURCE_DIR}/conformance/explore.cpp ../../worker/turns/clear_up.cpp
-  $<TARGET_OBJECTS:headway_explore>)
+  ${graphics}/semaphore.cpp ../../worker/explore/tests/fake_vulkan.cpp $<TARGET_OBJECTS:headway_explore>)
 headway_worker_on_fake(explore-worker-injected
   $<TARGET_OBJECTS:explore-worker> $<TARGET_OBJECTS:headway_explore> $<TARGET_OBJECTS:headway_interposer>)
 target_link_libraries(explore-worker PRIVATE headway_programs)

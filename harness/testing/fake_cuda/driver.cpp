@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "harness/testing/fake_cuda/calls.hpp"
+#include "harness/testing/fake_cuda/fake_cuda.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming,readability-named-parameter,readability-inconsistent-declaration-parameter-name,performance-no-int-to-ptr)
 namespace headway::fake_cuda {
@@ -39,7 +40,16 @@ Context context_at(const void* handle) { return *static_cast<const Context*>(han
   return CUDA_SUCCESS;
 }
 
+std::atomic<std::uint64_t>& value_of(CUexternalSemaphore semaphore) {
+  return *reinterpret_cast<std::atomic<std::uint64_t>*>(semaphore);
+}
+
 }  // namespace
+
+std::atomic<std::uint64_t>& semaphore_at(int descriptor) {
+  static std::array<std::atomic<std::uint64_t>, 256> values;
+  return values.at(descriptor);
+}
 
 extern "C" {
 
@@ -139,6 +149,25 @@ CUresult cuStreamBatchMemOp(CUstream stream, unsigned, CUstreamBatchMemOpParams*
 CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr word, cuuint32_t, unsigned) {
   return result(enqueue(stream, [=] {
     while (word_at(word) == 0) std::this_thread::yield();
+  }));
+}
+
+// All are timeline semaphores.
+CUresult cuImportExternalSemaphore(CUexternalSemaphore* to, const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC* what) {
+  return result(answer(to, reinterpret_cast<CUexternalSemaphore>(&semaphore_at(what->handle.fd))));
+}
+CUresult cuDestroyExternalSemaphore(CUexternalSemaphore) { return CUDA_SUCCESS; }
+CUresult cuSignalExternalSemaphoresAsync(const CUexternalSemaphore* only,
+                                         const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS* signal, unsigned,
+                                         CUstream stream) {
+  return result(
+      enqueue(stream, [&own = value_of(*only), value = signal->params.fence.value] { own = value; }));
+}
+CUresult cuWaitExternalSemaphoresAsync(const CUexternalSemaphore* only,
+                                       const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS* wait, unsigned,
+                                       CUstream stream) {
+  return result(enqueue(stream, [&own = value_of(*only), least = wait->params.fence.value] {
+    while (own < least) std::this_thread::yield();
   }));
 }
 

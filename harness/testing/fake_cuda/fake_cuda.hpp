@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <string_view>
@@ -38,6 +39,9 @@ void behave(Behaviour behaviour);
 /// Name a behaviour that it takes on by itself, and how many submissions it is right for until then.
 inline constexpr const char* later_behaviour_variable = "FAKE_CUDA_LATER";
 inline constexpr const char* submissions_first_variable = "FAKE_CUDA_AFTER";
+
+/// The value of the timeline semaphore that a file descriptor stands for.
+std::atomic<std::uint64_t>& semaphore_at(int descriptor);
 
 /// Takes copies of a launch's arguments, and returns the call of the kernel with them.
 using Binder = std::function<std::function<void()>(void** arguments)>;

@@ -5,8 +5,8 @@ headway_library(headway_programs
 headway_embed_templates(headway_programs templates)
 
 headway_library(headway_explore
-  SOURCES board.cpp campaign.cpp contexts.cpp executor.cpp operands.cpp
-  PUBLIC headway_programs headway_scenario)
+  SOURCES board.cpp campaign.cpp contexts.cpp executor.cpp operands.cpp semaphores.cpp
+  PUBLIC headway_graphics headway_programs headway_scenario)
 set_target_properties(headway_programs headway_explore PROPERTIES EXCLUDE_FROM_ALL ON)
 
 headway_tests(SOURCES tests/checker_test.cpp tests/generator_test.cpp tests/shrinker_test.cpp LINK headway_programs)

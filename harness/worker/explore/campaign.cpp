@@ -139,6 +139,8 @@ class Campaign {
   explicit Campaign(const Mix& mix) : contexts_(replay_ ? features_of(*replay_) : contexts_of(mix)) {
     Features features = features_of_this_gpu();
     features.insert(contexts_.features().begin(), contexts_.features().end());
+    if (replay_ ? features_of(*replay_).contains(Feature::semaphores) : mix.semaphore != 0)
+      features.insert(Feature::semaphores);  // the executor makes them, or skips the scenario
     for (const Feature feature : replay_ ? features_of(*replay_) : Features()) {
       if (!features.contains(feature)) conclude(Outcome::skip, fmt::format("needs {}", name_of(feature)));
     }

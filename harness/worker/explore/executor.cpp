@@ -91,14 +91,20 @@ Executor::Executor(const Features& features, const Contexts& contexts, const ker
     : contexts_(contexts), board_(deadline), on_hang_(std::move(on_hang)) {
   CUDA_CHECK(cudaGetFuncBySymbol(&function_, kernels::play_piece.entry));
   if (features.contains(Feature::memory_pools)) pool_ = prepare_pools();
+  if (features.contains(Feature::semaphores)) semaphores_.emplace();
 }
 
 /// Errors have been reported already, or come from a call that failed halfway through a program.
 Executor::~Executor() {  // NOLINT(bugprone-exception-escape): given no forms, `provide` makes no call
-  board_.release_waits();
+  release_waits();
   std::ignore = contexts_.synchronize();
   drop_handles();
   if (pool_ != nullptr) cudaMemPoolDestroy(pool_);
+}
+
+void Executor::release_waits() const {
+  board_.release_waits();
+  if (semaphores_) semaphores_->release_waits(generation_);
 }
 
 void Executor::drop_handles() {
@@ -146,6 +152,8 @@ void Executor::run(const Instruction& instruction) {
     parents[operands.parent_count++] = nodes[std::countr_zero(left)];
   operands.count = instruction.count;
   contexts_.lend_to(operands);
+  if (semaphores_) operands.semaphore = semaphores_->at(instruction.semaphore);
+  operands.generation = generation_;
   if (const PieceId piece = instruction.piece; piece != no_piece) {
     operands.job = board_.job(piece, plan_->pieces[piece].context);
     operands.threads = threads_for(operands.job.board.pieces);
@@ -200,6 +208,7 @@ void Executor::make_calls(const Plan& plan, const Script& script) {
   plan_ = &plan;
   script_ = &script;
   looks_taken_ = 0;
+  ++generation_;
   graphs_.resize(std::max(graphs_.size(), script.graphs + 1));
   nodes_.resize(graphs_.size());
   provide(streams_, script.streams, &Instruction::stream);
@@ -263,7 +272,7 @@ void Executor::watch(const std::stop_token& stop) {
     const bool hangs = idle >= time_to_hang(*running_);
     if (!hangs && !waits_for_a_value(*running_)) continue;
     released_ = true;
-    board_.release_waits();
+    release_waits();
     if (hangs) std::exchange(on_hang_, [](const Program& /*told*/) {})(*running_);
   }
 }

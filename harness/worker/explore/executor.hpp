@@ -6,10 +6,11 @@
 #include "harness/worker/explore/operands.hpp"
 #include "harness/worker/explore/relay.hpp"
 #include "harness/worker/explore/script.hpp"
+#include "harness/worker/explore/semaphores.hpp"
 
 namespace headway::explore {
 
-/// Without the contexts, which have to be made to be sure of.
+/// Without the contexts and the semaphores, which have to be made to be sure of.
 Features features_of_this_gpu();
 
 /// Runs one program after another. Streams and events are kept for the next, so that they have a history.
@@ -34,7 +35,7 @@ class Executor {
   void drop_handles();
 
   /// For the benchmark: makes the same calls with kernels that do nothing, and waits for none of them. It
-  /// must not be followed by a `submit`.
+  /// must not be followed by a `submit`, nor be given a semaphore, whose value could then fall.
   void run_bare(const Plan& plan, const Script& script);
 
  private:
@@ -52,9 +53,11 @@ class Executor {
   void run(const Instruction& instruction);
   PieceSet settle();
   void watch(const std::stop_token& stop);
+  void release_waits() const;
   void set_running(const Program* program);
 
   const Contexts& contexts_;
+  std::optional<Semaphores> semaphores_;
   Board board_;
   OnHang on_hang_;
   CUfunction function_ = nullptr;
@@ -69,6 +72,7 @@ class Executor {
   const Plan* plan_ = nullptr;
   const Script* script_ = nullptr;
   std::size_t looks_taken_ = 0;
+  std::atomic<std::uint64_t> generation_ = 0;
 
   std::mutex mutex_;  ///< For the rest, which the watcher shares.
   const Program* running_ = nullptr;

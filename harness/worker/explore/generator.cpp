@@ -28,7 +28,8 @@ class Generator::Draft {
 
   /// For the most that one aim or link can add.
   [[nodiscard]] bool has_room() const {
-    return pieces_ + (3 * most_nodes) < most_pieces && program_.steps.size() + 64 < most_steps;
+    return pieces_ + (3 * most_nodes) < most_pieces && program_.steps.size() + 64 < most_steps &&
+           signals_.size() < most_signals;
   }
 
   /// Some form of the list must suit.
@@ -139,6 +140,7 @@ class Generator::Draft {
     if (traits.operation == Operation::record_event) recorded_[step.event] = nodes.work;
     if (step.form == Form::destroy_event) recorded_[step.event] = ordering::no_node;
     if (traits.operation == Operation::value_write) written_ = nodes.work;
+    if (traits.operation == Operation::semaphore_signal) signals_.push_back(nodes.work);
     pieces_ += traits.family == Family::graph ? program_.graphs[step.graph].nodes.size()
                                               : static_cast<std::size_t>(traits.is_work());
     blocked_ |= traits.blocks && (traits.is_work() || any_held(order_.order().ahead_of(nodes.returned)));
@@ -289,6 +291,30 @@ class Generator::Draft {
     }
   }
 
+  /// Returns whether it could make the stream wait for a held signal. Using one again fans it out.
+  bool wait_for_semaphore(std::uint8_t stream) {
+    if (!goes_into(stream, Form::wait_semaphore)) return false;
+    if (signals_.empty() || !is_held(signals_.back()) || dice_.one_in(2)) {
+      const auto held = find_stream(true);
+      if (!held || !goes_into(*held, Form::signal_semaphore)) return false;
+      add(Operation::semaphore_signal, *held);
+    }
+    add(Operation::semaphore_wait, stream);
+    return true;
+  }
+
+  void link_to_hold(std::uint8_t stream) {
+    if (from_.uses_semaphores_ && chance(mix_.semaphore) && wait_for_semaphore(stream)) return;
+    if (is_held(written_) && dice_.one_in(2)) {
+      add(Operation::value_wait, stream);
+    } else if (const auto event = held_event()) {
+      wait_for(*event, stream);
+      // What the wait took must not change with the event.
+      if (dice_.one_in(12)) record(any_of(program_.streams), *event);
+      if (dice_.one_in(200)) add({.form = Form::destroy_event, .event = *event});
+    }
+  }
+
   /// What comes after a link is work or, by the chance given, the host.
   void follow_up(std::uint8_t stream, unsigned host_chance) {
     if (chance(host_chance)) {
@@ -302,14 +328,7 @@ class Generator::Draft {
   bool spread() {
     auto stream = find_stream(false);
     if (!stream) return false;
-    if (is_held(written_) && dice_.one_in(2)) {
-      add(Operation::value_wait, *stream);
-    } else if (const auto event = held_event()) {
-      wait_for(*event, *stream);
-      // What the wait took must not change with the event.
-      if (dice_.one_in(12)) record(any_of(program_.streams), *event);
-      if (dice_.one_in(200)) add({.form = Form::destroy_event, .event = *event});
-    }
+    link_to_hold(*stream);
     while (chance(mix_.chain) && has_room()) {
       const auto next = find_stream(false);
       if (!next) break;
@@ -371,6 +390,7 @@ class Generator::Draft {
       case Rule::event_wait:
       case Rule::value_wait:
       case Rule::graph_relaunch: return of_kinds(kind_of(any_of(program_.streams)), StreamKind::non_blocking);
+      case Rule::semaphore_wait: return of_kinds(StreamKind::non_blocking, StreamKind::non_blocking);
       case Rule::blocking_after_legacy: return of_kinds(StreamKind::legacy, StreamKind::blocking);
       case Rule::legacy_after_blocking: return of_kinds(StreamKind::blocking, StreamKind::legacy);
       case Rule::per_thread_after_legacy: return of_kinds(StreamKind::legacy, StreamKind::per_thread);
@@ -424,6 +444,10 @@ class Generator::Draft {
       return;
     }
     if (cell.link == Rule::value_wait) add(Operation::value_wait, second);
+    if (cell.link == Rule::semaphore_wait) {
+      add(Operation::semaphore_signal, first);
+      add(Operation::semaphore_wait, second);
+    }
     if (cell.link == Rule::event_wait)
       add(Operation::wait_event, second, record(first, any_of(program_.events)));
     add_work(cell.later, second, Blocking::seldom);
@@ -469,13 +493,17 @@ class Generator::Draft {
   bool blocked_ = false;                  ///< The host has waited, so the hold is over.
   std::vector<ordering::Node> recorded_;
   ordering::Node written_ = ordering::no_node;
+  std::vector<ordering::Node> signals_;
   std::size_t pieces_ = 0;
   std::size_t fillers_ = 0;
   std::array<std::size_t, 4> big_pieces_{};
 };
 
 Generator::Generator(const Mix& mix, const Features& features, unsigned seed)
-    : mix_(mix), dice_(seed), features_(features) {
+    : mix_(mix),
+      dice_(seed),
+      features_(features),
+      uses_semaphores_(mix.semaphore != 0 && features.contains(Feature::semaphores)) {
   for (const Form form : all_forms()) {
     const Traits& traits = traits_of(form);
     if (traits.feature != Feature::always && !features.contains(traits.feature)) continue;
@@ -488,7 +516,8 @@ Generator::Generator(const Mix& mix, const Features& features, unsigned seed)
   }
   const auto has = [&](Family family) { return !work_[static_cast<std::size_t>(family)].empty(); };
   for (const Cell& cell : all_cells()) {
-    if (has(cell.earlier) && has(cell.later)) targets_.emplace_back(cell, 0);
+    if (has(cell.earlier) && has(cell.later) && (cell.link == Rule::semaphore_wait) == uses_semaphores_)
+      targets_.emplace_back(cell, 0);
   }
 }
 

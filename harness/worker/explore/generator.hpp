@@ -28,9 +28,9 @@ struct Mix {
   unsigned many_streams = 0;    ///< The chance that a program has dozens of streams.
   unsigned thread_switch = 0;   ///< The chance that a step moves to another thread.
   unsigned green_contexts = 0;  ///< The chance that a program has streams of green contexts.
-  unsigned second_context =
-      0;                  ///< The chance that it has streams of a second context. Such a mix cannot aim.
-  std::size_t lanes = 1;  ///< How many programs run at once, each from threads of its own.
+  unsigned second_context = 0;  ///< The same of a second context. Such a mix cannot aim.
+  unsigned semaphore = 0;       ///< The chance that a link is a semaphore. Such a mix aims at those alone.
+  std::size_t lanes = 1;        ///< How many programs run at once, each from threads of its own.
 };
 
 /// Makes programs as runs of episodes. An episode starts a hold, and spreads what that keeps back to other
@@ -51,6 +51,7 @@ class Generator {
   Mix mix_;
   Dice dice_;
   Features features_;
+  bool uses_semaphores_;
   Forms streams_;
   Forms events_;
   Forms nodes_;

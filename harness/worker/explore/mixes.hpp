@@ -33,6 +33,13 @@ inline constexpr Mix graphs{.work = {.copy = 100, .graph = 350},
                             .chain = 500,
                             .aim_at_node = 40,
                             .host_wait = 200};
+inline constexpr Mix semaphores{.work = every_kind,
+                                .most_streams = 12,
+                                .chain = 200,
+                                .aim = 400,
+                                .host_wait = 300,
+                                .thread_switch = 8,
+                                .semaphore = 800};
 inline constexpr Mix threads{
     .work = every_kind, .most_streams = 16, .chain = 600, .host_wait = 200, .thread_switch = 40, .lanes = 3};
 

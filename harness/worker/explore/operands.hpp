@@ -52,6 +52,8 @@ struct Operands {
   cudaMemPool_t pool = nullptr;
   CUgreenCtx_st* const* green_contexts = nullptr;
   CUcontext second_context = nullptr;
+  CUexternalSemaphore semaphore = nullptr;
+  std::uint64_t generation = 0;  ///< Above any value that an earlier program gave a semaphore.
   unsigned count = 0;
   void* data = nullptr;  ///< For `on_host` and `call_back`.
 

@@ -38,11 +38,13 @@ class Printer {
     std::string release;
     for (const PieceId piece : awaited_)
       release += fmt::format("    *{}.mark = 0x01010101;  // ends the wait for it\n", name_of_piece(piece));
+    if (names_.contains("semaphore")) release += "    raise_semaphores();\n";
     data["release"] = release;
     for (const auto& [section, name] : {std::pair{"has_driver", "DRIVER"},
                                         {"has_filler", "filler"},
                                         {"has_green_contexts", "green_contexts"},
                                         {"has_second_context", "second_context"},
+                                        {"has_semaphores", "semaphore"},
                                         {"has_chevrons", "launch_with_chevrons"},
                                         {"has_callback", "call_back"},
                                         {"has_host_function", "data"},
@@ -73,6 +75,7 @@ class Printer {
     for (const auto& [name, source] : {std::pair{"copy_in_batch", templates::batch_copy_inc},
                                        {"add_conditional", templates::add_conditional_inc},
                                        {"add_node", templates::add_node_inc},
+                                       {"semaphore", templates::semaphores_inc},
                                        {"second_context", templates::second_context_inc},
                                        {"green_contexts", templates::green_contexts_inc}}) {
       if (!names_.contains(name)) continue;
@@ -111,6 +114,9 @@ class Printer {
     if (name == "graph") return declared("cudaGraph_t", fmt::format("graph_{}", instruction.graph + 1));
     if (name == "executable")
       return declared("cudaGraphExec_t", fmt::format("executable_{}", instruction.executable + 1));
+    if (name == "semaphore")
+      return declared("CUexternalSemaphore", fmt::format("semaphore_{}", instruction.semaphore + 1));
+    if (name == "generation") return "rounds + 1";
     if (name == "node") return node_name(instruction, instruction.node);
     if (name == "parents") return parents_of(instruction);
     if (name == "parent_count") return std::to_string(std::popcount(instruction.parents));
@@ -252,6 +258,8 @@ class Printer {
       if (handles_["cudaEvent_t"].contains(fmt::format("event_{}", at + 1)))
         made += code({.form = script_.events[at], .event = at}, "  ");
     }
+    for (const std::string& semaphore : handles_["CUexternalSemaphore"])
+      made += fmt::format("  {} = make_semaphore();\n", semaphore);
     std::string text = pieces();
     for (const auto& [memory, bytes] : sources_)
       text += fmt::format("  char* {0}_source = allocate({0}, {1}, 1);\n", spelling_of(memory), bytes);

@@ -44,6 +44,8 @@ class ScriptWriter {
     if (traits.is_work()) own.piece = next_piece_++;
     if (traits.operation == Operation::value_write) value_ = own.piece;
     if (traits.operation == Operation::value_wait) own.piece = value_;
+    if (traits.operation == Operation::semaphore_signal) own.semaphore = signals_++;
+    if (traits.operation == Operation::semaphore_wait) own.semaphore = signals_ - 1;
     if (traits.operation == Operation::graph_launch) own.graph = prepare_launch(own, at);
     add_in_context(script_.steps, own, context_of(step, plan_.program));
 
@@ -165,6 +167,7 @@ class ScriptWriter {
   Script& script_;
   PieceId next_piece_ = 0;
   PieceId value_ = no_piece;
+  std::uint8_t signals_ = 0;
   bool destroyed_a_stream_ = false;
   std::array<std::array<bool, 2 * most_streams>, most_threads> drained_{};
   std::array<std::optional<std::uint16_t>, most_graphs> instantiated_from_;

@@ -14,6 +14,7 @@ struct Instruction {
   std::uint16_t graph = 0;  ///< Each update of an executable has a graph of its own.
   std::uint8_t node = 0;
   std::uint8_t parents = 0;
+  std::uint8_t semaphore = 0;
   PieceId piece = no_piece;  ///< Whose mark it sets, or waits for.
   std::uint16_t count = 0;
   std::uint16_t step = 0;  ///< From 1, on the instruction that is a step's own. Zero on any other.

@@ -20,6 +20,8 @@ ordering::Call StepOrder::call_of(const Step& step) const {
   if (uses_event(step.form)) call.handle = 1 + step.event + (most_events * event_renewals_[step.event]);
   if (call.operation == Operation::value_write) call.handle = values_written_ + 1;
   if (call.operation == Operation::value_wait) call.handle = values_written_;
+  if (call.operation == Operation::semaphore_signal) call.handle = signals_ + 1;
+  if (call.operation == Operation::semaphore_wait) call.handle = signals_;
   if (call.operation == Operation::graph_launch) {
     call.handle = 1 + step.graph;
     call.graph = program_.graphs[step.graph].parents;
@@ -30,6 +32,7 @@ ordering::Call StepOrder::call_of(const Step& step) const {
 ordering::Nodes StepOrder::add(const Step& step) {
   const ordering::Call call = call_of(step);
   if (call.operation == Operation::value_write) ++values_written_;
+  if (call.operation == Operation::semaphore_signal) ++signals_;
   if (step.form == Form::destroy_stream) ++stream_renewals_[step.stream];
   if (step.form == Form::destroy_event) ++event_renewals_[step.event];
   return order_.add(call);

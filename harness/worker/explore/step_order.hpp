@@ -26,6 +26,7 @@ class StepOrder {
   std::array<std::uint32_t, most_streams> stream_renewals_{};
   std::array<std::uint32_t, most_events> event_renewals_{};
   std::uint64_t values_written_ = 0;
+  std::uint64_t signals_ = 0;
 };
 
 }  // namespace headway::explore

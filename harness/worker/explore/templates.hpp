@@ -14,4 +14,7 @@ extern const std::string_view batch_copy_inc;
 extern const std::string_view green_contexts_inc;
 extern const std::string_view second_context_inc;
 
+/// A reproducer's stand-in for the graphics client, which is too large to print.
+extern const std::string_view semaphores_inc;
+
 }  // namespace headway::templates

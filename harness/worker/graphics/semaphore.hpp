@@ -16,6 +16,8 @@ class SharedSemaphore {
   SharedSemaphore& operator=(const SharedSemaphore&) = delete;
   ~SharedSemaphore();
 
+  operator CUexternalSemaphore() const { return imported_; }
+
   void signal_in(const Stream& stream, std::uint64_t value) const;
   void wait_in(const Stream& stream, std::uint64_t value) const;
   /// For Vulkan's side.

@@ -255,8 +255,8 @@ void* interposed_driver_symbol(os::DriverLibrary library, const char* name) {
       DRIVER_ROW(cuStreamWriteValue64, value_write),
       DRIVER_ROW(cuStreamBatchMemOp, value_write),
       DRIVER_ROW(cuStreamWaitValue32, value_wait),
-      DRIVER_ROW(cuSignalExternalSemaphoresAsync, value_write),
-      DRIVER_ROW(cuWaitExternalSemaphoresAsync, value_wait),
+      DRIVER_ROW(cuSignalExternalSemaphoresAsync, semaphore_signal),
+      DRIVER_ROW(cuWaitExternalSemaphoresAsync, semaphore_wait),
       DRIVER_ROW(cuEventRecord, record_event),
       DRIVER_ROW(cuStreamWaitEvent, wait_event),
 #if CUDA_VERSION >= 12050

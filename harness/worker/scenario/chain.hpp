@@ -59,6 +59,7 @@ class GatedGraph {
   /// Returns once the gate is waiting. It calls `build` twice.
   GatedGraph(const Stream& stream, const std::function<void(Chain& graph, const AddNodes& add_gate)>& build);
 
+  [[nodiscard]] const Gate& gate() const { return *gate_; }
   [[nodiscard]] testing::AssertionResult orders(const Marker& marker) const { return gate_->orders(marker); }
 
  private:

@@ -1,9 +1,10 @@
 #include "harness/worker/scenario/gate.hpp"
 
 #include <algorithm>
+#include <optional>
 
+#include "harness/worker/scenario/marker_watch.hpp"
 #include "harness/worker/scenario/onlooker.hpp"
-#include "harness/worker/scenario/sighting.hpp"
 #include "kernels/values.hpp"
 
 namespace headway {
@@ -28,6 +29,13 @@ testing::AssertionResult Marker::arrives() const {
 Waiter::Waiter(const Stream& stream, const kernels::Word* flag, const kernels::WaitKernel& kernel) {
   watch_waiter(state_, "waiter");
   stream.launch(kernel, deadline(), flag, state_);
+}
+
+Waiter Waiter::running(const Stream& stream, const kernels::Word* flag, const kernels::WaitKernel& kernel) {
+  std::optional<Waiter> waiter;
+  must_return("the launch of the waiter", [&] { waiter.emplace(stream, flag, kernel); });
+  assume(poll_until([&] { return waiter->started(); }, {stream}, 4 * patience()), "the waiter did not start");
+  return *waiter;
 }
 
 Gate::Gate(const Stream& stream)
@@ -57,19 +65,19 @@ Gate::Gate(const Stream& stream, const Hold& hold)
 
 void Gate::assume_shut() const { assume(shut(), "the gate opened by itself"); }
 
-Sighting Sighting::of(const Marker& marker) {
+MarkerWatch MarkerWatch::of(const Marker& marker) {
   const Marker control(Stream::borrowed(control_stream()), "control");
   const bool control_ran = poll_until([&] { return marker.has_run() || control.has_run(); },
                                       {marker.stream(), control.stream()}, patience());
   return {poll_until([&] { return marker.has_run(); }, {marker.stream()}, settling_time()), control_ran};
 }
 
-void Sighting::assume_control_ran() const {
+void MarkerWatch::assume_control_ran() const {
   assume(control_ran, "an unordered control did not run either while the gate was shut");
 }
 
 testing::AssertionResult Gate::holds_back(const Marker& marker) const {
-  const Sighting seen = Sighting::of(marker);
+  const MarkerWatch seen = MarkerWatch::of(marker);
   // The key is read after the marker: one that has not turned by now had not turned then.
   assume(key_.value() != open_key_ && !spoiled(), "the gate opened by itself");
   if (seen.marker_ran) return testing::AssertionFailure() << "it ran while the gate was shut";

@@ -36,6 +36,9 @@ class Waiter {
  public:
   Waiter(const Stream& stream, const kernels::Word* flag,
          const kernels::WaitKernel& kernel = kernels::wait_for_flag);
+  /// Returns once it is waiting, since a setter that got in first would leave nothing to test.
+  static Waiter running(const Stream& stream, const kernels::Word* flag,
+                        const kernels::WaitKernel& kernel = kernels::wait_for_flag);
 
   [[nodiscard]] kernels::WaitState state() const { return static_cast<kernels::WaitState>(state_.value()); }
   [[nodiscard]] bool started() const { return state() != kernels::WaitState::not_started; }

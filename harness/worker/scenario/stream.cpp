@@ -55,7 +55,9 @@ void Stream::finish() const {
 
 Event::Event(unsigned flags) { CUDA_CHECK(cudaEventCreateWithFlags(&handle_, flags)); }
 
-Event::~Event() { CUDA_CLEANUP(cudaEventDestroy(handle_)); }
+Event::~Event() {
+  if (owned_) CUDA_CLEANUP(cudaEventDestroy(handle_));
+}
 
 void Event::record(const Stream& stream) const { CUDA_CHECK(cudaEventRecord(handle_, stream)); }
 

@@ -81,6 +81,7 @@ class Event {
  public:
   explicit Event(unsigned flags = cudaEventDisableTiming);
   static Event timed() { return Event(cudaEventDefault); }
+  static Event borrowed(cudaEvent_t handle) { return {handle, false}; }
 
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;
@@ -95,7 +96,10 @@ class Event {
   [[nodiscard]] Seconds time_since(const Event& earlier) const;
 
  private:
+  Event(cudaEvent_t handle, bool owned) : handle_(handle), owned_(owned) {}
+
   cudaEvent_t handle_ = nullptr;
+  bool owned_ = true;
 };
 
 }  // namespace headway

@@ -9,8 +9,8 @@
 #include "harness/base/support/json.hpp"
 #include "harness/model/event.hpp"
 #include "harness/worker/scenario/child.hpp"
+#include "harness/worker/scenario/marker_watch.hpp"
 #include "harness/worker/scenario/scenario.hpp"
-#include "harness/worker/scenario/sighting.hpp"
 
 // The importer reads the handles, and then one move a line. It tells of each as a worker tells its
 // supervisor.
@@ -28,7 +28,7 @@ using HandleBytes = std::array<std::uint8_t, sizeof(Handles)>;
 /// Makes the moves in this process.
 class Player final : public Party {
  public:
-  Player(cudaEvent_t event, unsigned* word) : event_(event), word_(word) {}
+  Player(cudaEvent_t event, unsigned* word) : event_(Event::borrowed(event)), word_(word) {}
   Player(const Player&) = delete;
   Player& operator=(const Player&) = delete;
   ~Player() override { leave(); }
@@ -39,15 +39,15 @@ class Player final : public Party {
       case Move::assume_gate_shut: gate_->assume_shut(); break;
       case Move::open_gate: open_gate(); break;
       case Move::record_event: record_event(); break;
-      case Move::wait_for_event: CUDA_CHECK(cudaStreamWaitEvent(stream_, event_)); break;
+      case Move::wait_for_event: stream_.wait(event_); break;
       case Move::write_word: write_word(); break;
       case Move::read_word: read_word(); break;
-      case Move::start_waiter: start_waiter(); break;
+      case Move::start_waiter: waiter_ = Waiter::running(stream_, word_); break;
       case Move::write_word_in_time: must_end("the setter", stream_, [this] { write_word(); }); break;
       case Move::end_waiter_in_time: end_waiter_in_time(); break;
       case Move::reader_runs: return reader_runs();
       case Move::reader_saw_word: return reader_->arrives() && seen_.value() != 0;
-      case Move::event_completes: return poll_until([this] { return event_is_done(); }, {}, settling_time());
+      case Move::event_completes: return poll_until([this] { return event_.done(); }, {}, settling_time());
       case Move::await_event: await_event(); break;
     }
     return true;
@@ -65,7 +65,7 @@ class Player final : public Party {
   }
 
   void record_event() const {
-    CUDA_CHECK(cudaEventRecord(event_, stream_));
+    event_.record(stream_);
     stream_.flush();
   }
 
@@ -77,34 +77,21 @@ class Player final : public Party {
   }
 
   [[nodiscard]] bool reader_runs() const {
-    const Sighting seen = Sighting::of(*reader_);
+    const MarkerWatch seen = MarkerWatch::of(*reader_);
     if (!seen.marker_ran) seen.assume_control_ran();
     return seen.marker_ran;
-  }
-
-  void start_waiter() {
-    must_return("the launch of the waiter", [this] { waiter_.emplace(stream_, word_); });
-    assume(poll_until([this] { return waiter_->started(); }, {stream_}, 4 * patience()),
-           "the waiter did not start");
   }
 
   void end_waiter_in_time() const {
     must_happen("the waiter, with its flag set", [this] { return waiter_->released(); }, {stream_});
   }
 
-  [[nodiscard]] bool event_is_done() const {
-    step("cudaEventQuery");
-    const cudaError_t status = cudaEventQuery(event_);
-    if (status != cudaErrorNotReady) check(status, "cudaEventQuery");
-    return status == cudaSuccess;
-  }
-
   void await_event() const {
     const PointUnderTest point("the shared event", patience());
-    while (!event_is_done()) std::this_thread::yield();
+    while (!event_.done()) std::this_thread::yield();
   }
 
-  cudaEvent_t event_;
+  Event event_;
   unsigned* word_;
   Stream stream_;
   Flag seen_;

@@ -35,7 +35,7 @@ TEST_F(Exploring, FindsNothingOnARightDriverAndReportsWhatItTested) {
   EXPECT_GT(json.at("calls"), 20 * json.at("programs").get<int>());
   EXPECT_GT(json.at("tested_edges"), 0);
   EXPECT_GE(json.at("seconds"), 3);
-  EXPECT_EQ(results().results.size(), 6U);
+  EXPECT_EQ(results().results.size(), 7U);
   EXPECT_THAT(folder.read("out/report.html"),
               testing::HasSubstr("<b>a wait for an event holds back later work (EVENT-2)</b>"));
 }
@@ -91,11 +91,21 @@ TEST_F(Exploring, ShrinksADefectInEachNewerKindOfCallToThatCall) {
        {std::tuple{"explore.all_calls", "copy_early.in_batch", "cudaMemcpyBatchAsync"},
         {"explore.contexts", "wait_lost.in_green_context", "cuGreenCtxStreamCreate"},
         {"explore.contexts", "context_wait_lost.in_second_context", "cuCtxWaitEvent"},
+        {"explore.semaphores", "signal_early.after_copy", "cuSignalExternalSemaphoresAsync"},
+        {"explore.semaphores", "semaphore_wait_lost.with_priority", "cuWaitExternalSemaphoresAsync"},
         {"explore.graphs", "edge_lost.out_of_conditional", "cudaGraphConditionalHandleCreate"},
         {"explore.graphs", "edge_lost.when_programmatic", "cudaGraphDependencyTypeProgrammatic"}}) {
     ASSERT_TRUE(ended(on_fake({"run", scenario, "--inject", defect, "--soak", "30"}), 1)) << defect;
     EXPECT_THAT(only_failure().reproducer, testing::HasSubstr(call));
   }
+}
+
+TEST_F(Exploring, OnlyProgramsWithASemaphoreNeedVulkan) {
+  environment["FAKE_CLIENT"] = "absent";
+  EXPECT_TRUE(ended(on_fake({"run", "explore.semaphores"}), 77, {"needs a Vulkan driver"}));
+  EXPECT_TRUE(ended(on_fake({"explore", "--replay", saved(explore::sample::one_signal())}), 77));
+  EXPECT_TRUE(ended(on_fake({"explore", "--replay", saved(explore::sample::one_wait()), "--for", "1"}), 0,
+                    {"did not recur"}));
 }
 
 TEST_F(Exploring, AShrunkProgramFailsWithoutTheHistoryOfItsProcess) {

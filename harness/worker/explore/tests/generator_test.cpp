@@ -36,7 +36,7 @@ std::set<Form> forms_run_by(const std::vector<Program>& programs) {
 
 TEST(Generating, KeepsWithinTheLimitsInEveryMix) {
   for (const Mix& mix : {mixes::all_calls, mixes::contexts, mixes::deep_queues, mixes::events, mixes::graphs,
-                         mixes::threads}) {
+                         mixes::semaphores, mixes::threads}) {
     for (const Program& program : generated(mix, every_feature, 1, 60))
       ASSERT_EQ(flaw_of(program), std::nullopt);
   }
@@ -65,8 +65,9 @@ TEST(Generating, UsesEveryFormThatTheGpuHasAndNoOther) {
   used.merge(forms_run_by(generated(mixes::contexts, every_feature, 1, 100)));
   used.merge(forms_run_by(generated(mixes::deep_queues, every_feature, 1, 50)));
   used.merge(forms_run_by(generated(mixes::graphs, every_feature, 1, 200)));
+  used.merge(forms_run_by(generated(mixes::semaphores, every_feature, 1, 5)));
   for (const Form form : all_forms()) EXPECT_TRUE(used.contains(form)) << name_of(form);
-  for (const Mix& mix : {mixes::all_calls, mixes::contexts, mixes::graphs}) {
+  for (const Mix& mix : {mixes::all_calls, mixes::contexts, mixes::graphs, mixes::semaphores}) {
     for (const Form form : forms_run_by(generated(mix, {}, 1, 50)))
       EXPECT_EQ(traits_of(form).feature, Feature::always) << name_of(form);
   }
@@ -89,9 +90,11 @@ void run_ideally(const Plan& plan, PowerCount& tested) {
 }
 
 TEST(Generating, SteersUntilEveryCombinationIsTested) {
-  Generator generator(mixes::all_calls, every_feature, 1);
   PowerCount tested;
-  for (int program = 0; program < 1000; ++program) run_ideally(Plan(generator.next(tested)), tested);
+  for (const auto& [mix, programs] : {std::pair{mixes::all_calls, 1000}, {mixes::semaphores, 150}}) {
+    Generator generator(mix, every_feature, 1);
+    for (int program = 0; program < programs; ++program) run_ideally(Plan(generator.next(tested)), tested);
+  }
   for (const Cell& cell : all_cells())
     EXPECT_NE(tested.at(cell), 0U) << name_of(cell.link) << ' ' << name_of(cell.earlier) << ' '
                                    << name_of(cell.later);
@@ -158,6 +161,17 @@ TEST(ProgramFile, IsRefusedIfAStepDoesNotSuitItsStream) {
   EXPECT_EQ(flaw_in(Form::plain_stream, Form::wait_in_green_context), unsuited);
   EXPECT_EQ(flaw_in(Form::second_context_stream, Form::wait), "");
   EXPECT_THAT(flaw_in(Form::second_context_stream, Form::record), testing::HasSubstr("different contexts"));
+}
+
+TEST(ProgramFile, IsRefusedIfASemaphoreIsAwaitedInVainOrRunsOut) {
+  Program program = sample::one_signal();
+  EXPECT_EQ(flaw_of(program), std::nullopt);
+  std::swap(program.steps[1], program.steps[2]);
+  EXPECT_EQ(flaw_of(program), "step 2: no semaphore has been signalled");
+  program.steps.assign(most_signals + 1, {Form::signal_semaphore});
+  EXPECT_EQ(flaw_of(program), "step 33: there are too many signals");
+  program.streams.front() = Form::blocking_stream;
+  EXPECT_EQ(flaw_of(program), "step 1: its form cannot go into such a stream");
 }
 
 TEST(ProgramFile, IsRefusedIfANodeStandsWhereCudaPromisesNoOrder) {

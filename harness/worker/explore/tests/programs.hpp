@@ -12,6 +12,14 @@ inline Program one_wait(Form waiting_stream = Form::non_blocking_stream) {
           .steps = {{.holds = true}, {Form::record}, {.form = Form::wait, .stream = 1}, {.stream = 1}}};
 }
 
+/// The same through a semaphore.
+inline Program one_signal() {
+  Program program = one_wait();
+  program.steps[1].form = Form::signal_semaphore;
+  program.steps[2].form = Form::wait_semaphore;
+  return program;
+}
+
 /// Of the streams or the events, the first of that context.
 inline std::uint8_t first_in(ContextKind context, const std::vector<Form>& forms) {
   const auto found = std::ranges::find(forms, context, [](Form form) { return traits_of(form).home(); });
@@ -44,7 +52,9 @@ inline Program every_form() {
   Program program{.streams = {Form::plain_stream}, .events = {Form::plain_event}, .graphs = every_node()};
   for (const Form form : all_forms()) {
     const Traits& traits = traits_of(form);
-    const std::uint8_t stream = first_in(traits.home(), program.streams);
+    // The second stream is the table's first, which is non-blocking.
+    const std::uint8_t stream =
+        traits.feature == Feature::semaphores ? 1 : first_in(traits.home(), program.streams);
     if (traits.use == Use::stream) {
       program.steps.push_back({.stream = static_cast<std::uint8_t>(program.streams.size()), .holds = true});
       program.streams.push_back(form);

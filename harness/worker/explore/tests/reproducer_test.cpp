@@ -10,14 +10,27 @@
 namespace headway::explore {
 namespace {
 
-TEST(Reproducer, OfEveryFormBuildsWithNvccAlone) {
+void expect_to_build(const Program& program, std::vector<std::string> flags = {}) {
   const ScratchFolder folder;
-  const std::string source =
-      write_reproducer({.program = sample::every_form()}, {{Breach::early_work, 0, 1}}, Seconds(1));
-  const Execution nvcc =
-      supervise({NVCC_PATH, {to_text(folder.write("all.cu", source)), "-o", to_text(folder / "all")}},
-                {.timeout = Seconds(100)});
+  const std::string source = write_reproducer({.program = program}, {{Breach::early_work, 0, 1}}, Seconds(1));
+  flags.insert(flags.begin(), {to_text(folder.write("all.cu", source)), "-o", to_text(folder / "all")});
+  const Execution nvcc = supervise({NVCC_PATH, flags}, {.timeout = Seconds(100)});
   EXPECT_EQ(nvcc.exit.value_or(Exit{-1}).code, 0) << nvcc.output;
+}
+
+TEST(Reproducer, OfEveryFormButASemaphoreBuildsWithNvccAlone) {
+  Program program = sample::every_form();
+  std::erase_if(program.steps,
+                [](const Step& step) { return traits_of(step.form).feature == Feature::semaphores; });
+  expect_to_build(program);
+}
+
+TEST(Reproducer, OfASemaphoreBuildsAsItsHeadSays) {
+  EXPECT_THAT(write_reproducer({.program = sample::one_signal()}, std::nullopt, Seconds(1)),
+              testing::HasSubstr("reproducer.cu -lvulkan && "));
+#if __has_include(<vulkan/vulkan_core.h>)
+  expect_to_build(sample::one_signal(), {"-lvulkan"});
+#endif
 }
 
 TEST(Reproducer, NeverLingersAsLongAsAWatchdogWaits) {

@@ -11,13 +11,20 @@ namespace {
 
 using enum Operation;
 
-constexpr bool names_stream_or_event(Operation operation) { return operation != context_wait; }
-constexpr bool names_stream(Operation operation) {
-  return names_stream_or_event(operation) && operation != event_query;
-}
 template <Operation... operations>
 constexpr bool one_of(Operation operation) {
   return ((operation == operations) || ...);
+}
+/// Programs have these only through the driver API and in non-blocking streams, so few conditions suit them.
+constexpr auto names_semaphore = one_of<semaphore_signal, semaphore_wait>;
+constexpr bool names_stream_or_event(Operation operation) {
+  return operation != context_wait && !names_semaphore(operation);
+}
+constexpr bool names_stream(Operation operation) {
+  return names_stream_or_event(operation) && operation != event_query;
+}
+constexpr bool names_stream_or_semaphore(Operation operation) {
+  return names_stream(operation) || names_semaphore(operation);
 }
 constexpr auto names_event = one_of<record_event, wait_event, event_query>;
 constexpr auto takes_record = one_of<wait_event, event_query>;
@@ -70,7 +77,7 @@ bool reverses_recent_copy(const Circumstances& now) {
 }
 
 constexpr auto table = std::to_array<Trigger>({
-    {"with_priority", "its stream has a priority", names_stream,
+    {"with_priority", "its stream has a priority", names_stream_or_semaphore,
      [](const Circumstances& now) { return now.stream.priority != 0; }},
     {"in_blocking_stream", "its stream was created as a blocking one", names_stream,
      [](const Circumstances& now) {
@@ -78,9 +85,9 @@ constexpr auto table = std::to_array<Trigger>({
      }},
     {"in_per_thread_stream", "its stream is a per-thread one", names_stream,
      [](const Circumstances& now) { return now.call.stream == cudaStreamPerThread; }},
-    {"after_copy", "the last work in its stream was a copy", names_stream,
+    {"after_copy", "the last work in its stream was a copy", names_stream_or_semaphore,
      [](const Circumstances& now) { return now.stream.last == copy; }},
-    {"after_wait", "the last work in its stream was a wait for an event", names_stream,
+    {"after_wait", "the last work in its stream was a wait for an event", names_stream_or_semaphore,
      [](const Circumstances& now) { return now.stream.last == wait_event; }},
     {"in_deep_queue", "its stream has had 256 submissions since it was last seen idle", names_stream,
      [](const Circumstances& now) { return now.stream.unawaited >= 256; }},
@@ -101,7 +108,8 @@ constexpr auto table = std::to_array<Trigger>({
     {"once_in_2000", "chance has it, one time in 2,000", one_of<launch, record_event, wait_event>,
      once_in<2000>},
     {"once_in_50000", "chance has it, one time in 50,000", one_of<wait_event>, once_in<50'000>},
-    {"after_thread_handover", "the last work in its stream came from another thread", names_stream,
+    {"after_thread_handover", "the last work in its stream came from another thread",
+     names_stream_or_semaphore,
      [](const Circumstances& now) {
        return now.stream.unawaited != 0 && now.stream.last_submitter != std::this_thread::get_id();
      }},

@@ -2,6 +2,7 @@
 // in the memory of the primary context.
 
 #include <map>
+#include <utility>
 
 #include "harness/worker/inject/declare.hpp"
 #include "harness/worker/inject/misorder.hpp"
@@ -59,6 +60,20 @@ DEFECT(dropped_context_wait, "A whole context's wait for an event holds nothing 
        {.clauses = {"CTX-3", "GREEN-1"},
         .scenarios = {"*.wait_holds_all_streams", "green_context.primary_wait_holds_it"}}) {
   intercept(Operation::context_wait, pretend);
+}
+
+DEFECT(context_wait_spares_copies, "A whole context's wait for an event holds back kernels alone.",
+       {.clauses = {"CTX-3"}, .scenarios = {"*.wait_holds_all_streams"}}) {
+  intercept([awaited = cudaEvent_t{}](const Call& call) mutable {
+    if (call.operation == Operation::context_wait) {
+      awaited = call.details.event;
+      return cudaSuccess;
+    }
+    if (call.operation == Operation::copy) awaited = nullptr;
+    if (call.operation == Operation::launch && awaited != nullptr)
+      must(cudaStreamWaitEvent(call.stream, std::exchange(awaited, nullptr)));
+    return call.make();
+  });
 }
 
 // A context's end waits through cudaDeviceSynchronize, which stays as it is.

@@ -18,19 +18,19 @@ Handler after_first(Handler handler) {
 DEFECT(semaphore_signal_overtakes, "An external semaphore is signalled ahead of its stream's earlier work.",
        {.clauses = {"EXTSEM-1"},
         .scenarios = {"graphics.binary_cuda_to_vulkan", "graphics.timeline_cuda_to_vulkan"}}) {
-  intercept(Operation::value_write, jump_ahead);
+  intercept(Operation::semaphore_signal, jump_ahead);
 }
 
 DEFECT(dropped_semaphore_wait, "A wait for an external semaphore holds nothing back.",
        {.clauses = {"EXTSEM-2", "EXTSEM-3"},
         .scenarios = {"graphics.binary_vulkan_to_cuda", "graphics.timeline_vulkan_to_cuda"}}) {
-  intercept(Operation::value_wait, step_aside);
+  intercept(Operation::semaphore_wait, step_aside);
 }
 
 DEFECT(semaphore_stays_signalled, "Only the first wait for an external semaphore holds anything back.",
        {.clauses = {"EXTSEM-2", "EXTSEM-3"},
         .scenarios = {"graphics.binary_vulkan_to_cuda", "graphics.timeline_vulkan_to_cuda"}}) {
-  intercept(Operation::value_wait, after_first(step_aside));
+  intercept(Operation::semaphore_wait, after_first(step_aside));
 }
 
 }  // namespace

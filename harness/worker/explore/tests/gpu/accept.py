@@ -41,9 +41,10 @@ def seconds_to_catch(options, seed):
 
 
 def speed(options):
-    results = results_of(options, "explore")
-    if any(result["outcome"] != "pass" for result in results):
-        print("Skipped, since not every scenario passed here:", results[0]["where"])
+    # A bare loop waits for nothing, so it could lower a semaphore that a later program has raised.
+    results = [result for result in results_of(options, "explore") if result["scenario"] != "explore.semaphores"]
+    if unfit := next((result for result in results if result["outcome"] != "pass"), None):
+        print("Skipped, since not every scenario passed here:", unfit["where"])
         return True
     print(f"{'':22}{'checked calls/s':>16}{'bare calls/s':>14}{'tested edges/s':>16}")
     for result in results:
@@ -61,7 +62,8 @@ def collect(options):
     options.folder.mkdir(parents=True, exist_ok=True)
     for path in sorted(options.selfcheck.glob("*.*/results.json")):
         for result in json.loads(path.read_text())["results"]:
-            if failure := result.get("exploration", {}).get("failure"):
+            failure = result.get("exploration", {}).get("failure")
+            if failure and "-lvulkan" not in failure["reproducer"]:
                 (options.folder / f"{path.parent.name}.cu").write_text(failure["reproducer"])
                 print(path.parent.name, failure["clause"], failure["calls"], "calls")
     return True

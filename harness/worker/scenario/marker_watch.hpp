@@ -5,12 +5,12 @@
 namespace headway {
 
 /// The half of `Gate::holds_back` that needs no gate, for one that another process holds.
-struct Sighting {
+struct MarkerWatch {
   bool marker_ran;
   bool control_ran;
 
   /// Launches a control, and gives the marker ample time to follow it.
-  static Sighting of(const Marker& marker);
+  static MarkerWatch of(const Marker& marker);
   /// A marker that stayed put shows nothing unless the control ran.
   void assume_control_ran() const;
 };
