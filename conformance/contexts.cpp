@@ -35,8 +35,24 @@ void expect_record_covers(const Side& held, const Side& recorder, const Side& co
   }
 }
 
+/// No gate can stand inside a copy, so this one is long enough to be seen unfinished.
+void expect_record_covers_copy(const Side& side) {
+  const Inside inside(side);
+  constexpr std::size_t bytes = std::size_t{16} << 20U;
+  const OnDevice<char> ones(std::vector<char>(bytes, 1));
+  const Pinned<char> copied(bytes);
+  const Gate gate(side.stream());
+  CUDA_CHECK(cudaMemcpyAsync(copied.data(), ones.data(), bytes, cudaMemcpyDeviceToHost, side.stream()));
+  side.record_all_streams();
+  gate.open();
+  must_happen(
+      "the event, behind a copy", [&] { return side.event().done(); }, {side.stream()}, 4 * patience());
+  EXPECT_EQ(copied.values().back(), 1) << "the event completed ahead of the copy";
+}
+
 void expect_record_covers_streams(const Side& producer, const Side& consumer) {
   expect_record_covers(producer, producer, consumer);
+  expect_record_covers_copy(producer);
 }
 
 /// Whether `waiter`'s wait holds the streams of `held`. Its own control stream is held too, so the control

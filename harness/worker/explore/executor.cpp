@@ -104,7 +104,7 @@ Executor::~Executor() {  // NOLINT(bugprone-exception-escape): given no forms, `
 
 void Executor::release_waits() const {
   board_.release_waits();
-  if (semaphores_) semaphores_->release_waits(generation_);
+  if (semaphores_) semaphores_->release_waits(2 * generation_);
 }
 
 void Executor::drop_handles() {
