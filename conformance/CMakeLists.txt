@@ -14,9 +14,9 @@ headway_program(headway-scenarios-cdp IN libexec/headway
   SOURCES dynamic_parallelism.cpp
   LINK headway_scenario headway_kernels_cdp)
 
-set(patterns "")
+set(patterns ${Headway_SOURCE_DIR}/harness/model/calls.hpp ${Headway_SOURCE_DIR}/harness/model/ordering.?pp)
 foreach(folder conformance kernels harness/worker/scenario harness/worker/sides harness/worker/litmus harness/worker/explore
-    harness/worker/graphics harness/model/explore)
+    harness/worker/explore/templates harness/worker/graphics harness/model/explore)
   foreach(extension cpp hpp cu cuh def inc)
     list(APPEND patterns ${Headway_SOURCE_DIR}/${folder}/*.${extension})
   endforeach()

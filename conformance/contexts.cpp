@@ -109,7 +109,10 @@ void expect_legacy_streams_ordered(const Side& producer, const Side& consumer) {
 Waiter running_waiter(const Side& side, const Flag& flag) {
   const Inside inside(side);
   const Waiter waiter = Waiter::running(side.stream(), flag);
-  must_return("a launch behind the waiter", [&] { side.stream().launch(kernels::store, Flag(), 1U); });
+  must_return("a launch behind the waiter", [&] {
+    side.stream().launch(kernels::store, Flag(), 1U);
+    side.stream().flush();
+  });
   return waiter;
 }
 

@@ -153,7 +153,7 @@ void add_explore_command(CommandLine& line) {
   Options& options = line.options;
   CLI::App& command = line.command(line.app, "explore",
                                    "Hold generated programs against CUDA's ordering rules", run_exploration);
-  CommandLine::add_duration(command, "--for", "How long to go on: 90, 90s, 5m or 2h (7.5s)", 1,
+  CommandLine::add_duration(command, "--for", "How long to go on: 90, 90s, 5m or 2h (8.75s)", 1,
                             [&options](std::chrono::seconds span) { options.explore.duration = span; });
   line.add_seed(command);
   command

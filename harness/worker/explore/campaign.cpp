@@ -164,6 +164,7 @@ class Campaign {
 
   void run() {
     run_lanes();
+    if (hung_) conclude(Outcome::hang, "a generated program");  // its failure has been sent
     Exploration result = counts();
     for (const Lane& lane : lanes_) result += {.power = lane.tested.power()};
     measure("calls_per_second", static_cast<double>(result.calls) / result.seconds, "per second");
@@ -210,6 +211,7 @@ class Campaign {
     const auto run_lane = [&](Lane& lane) {
       auto next_news = from_now(1s);
       lane.run([&] {
+        if (hung_) return false;
         if (&lane == &lanes_.front() && Clock::now() >= next_news) {
           explored(counts() += {.power = lane.tested.power()});  // the other lanes are still adding to theirs
           next_news = from_now(1s);
@@ -255,8 +257,9 @@ class Campaign {
     conclude(Outcome::wrong, result.failure->headline());
   }
 
-  /// The lane's own thread is stuck in CUDA, so only a kill can end this.
+  /// The lane's own thread is stuck in CUDA. Unless it waits for a semaphore, only a kill can end this.
   void report_hang(const Program& program) {
+    hung_ = true;
     if (violated_.empty()) {
       Exploration result = counts();
       result.failure = unshrunk_failure("FP-4", "the program never ended", program);
@@ -280,6 +283,7 @@ class Campaign {
   std::optional<Program> replay_ = program_to_replay();
   Contexts contexts_;
   std::string violated_;
+  std::atomic<bool> hung_ = false;
   std::deque<Lane> lanes_;
 };
 

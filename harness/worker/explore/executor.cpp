@@ -96,14 +96,14 @@ Executor::Executor(const Features& features, const Contexts& contexts, const ker
 
 /// Errors have been reported already, or come from a call that failed halfway through a program.
 Executor::~Executor() {  // NOLINT(bugprone-exception-escape): given no forms, `provide` makes no call
-  release_waits();
+  board_.release_waits();
+  release_semaphores();
   std::ignore = contexts_.synchronize();
   drop_handles();
   if (pool_ != nullptr) cudaMemPoolDestroy(pool_);
 }
 
-void Executor::release_waits() const {
-  board_.release_waits();
+void Executor::release_semaphores() const {
   if (semaphores_) semaphores_->release_waits(2 * generation_);
 }
 
@@ -272,8 +272,10 @@ void Executor::watch(const std::stop_token& stop) {
     const bool hangs = idle >= time_to_hang(*running_);
     if (!hangs && !waits_for_a_value(*running_)) continue;
     released_ = true;
-    release_waits();
-    if (hangs) std::exchange(on_hang_, [](const Program& /*told*/) {})(*running_);
+    board_.release_waits();
+    if (!hangs) continue;  // each signal is issued ahead of its wait, which must then end by itself
+    std::exchange(on_hang_, [](const Program& /*told*/) {})(*running_);
+    release_semaphores();
   }
 }
 

@@ -16,7 +16,7 @@ Features features_of_this_gpu();
 /// Runs one program after another. Streams and events are kept for the next, so that they have a history.
 class Executor {
  public:
-  /// Called from another thread if a program stands still for seconds, whatever is done to end it.
+  /// Called from another thread if a program stands still for seconds. Its semaphores are raised next.
   using OnHang = std::function<void(const Program&)>;
 
   Executor(const Features& features, const Contexts& contexts, const kernels::Deadline& deadline,
@@ -53,7 +53,7 @@ class Executor {
   void run(const Instruction& instruction);
   PieceSet settle();
   void watch(const std::stop_token& stop);
-  void release_waits() const;
+  void release_semaphores() const;
   void set_running(const Program* program);
 
   const Contexts& contexts_;

@@ -151,6 +151,16 @@ TEST_F(Exploring, ReportsAProgramThatNeverEnds) {
   EXPECT_EQ(only_failure().program, explore::sample::one_wait());
 }
 
+TEST_F(Exploring, ALostSignalIsAHangThoughAWaitForAValueMayDeadlock) {
+  behave_later(fake_cuda::Behaviour::losing, "0");
+  explore::Program program = explore::sample::one_signal();
+  program.streams.resize(4, explore::Form::non_blocking_stream);
+  program.steps.push_back({.form = explore::Form::write_value, .stream = 2});
+  program.steps.push_back({.form = explore::Form::wait_value, .stream = 3});
+  EXPECT_TRUE(ended(on_fake({"explore", "--replay", saved(program), "--for", "2"}), 1, {"hang"}));
+  EXPECT_EQ(only_failure().program, program);
+}
+
 TEST_F(Exploring, AReplayIsNoQualificationAndAStrayVariableMakesNone) {
   environment[explore::replay_variable] = saved(explore::sample::one_wait());
   ASSERT_TRUE(
