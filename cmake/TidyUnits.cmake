@@ -20,10 +20,10 @@ function(headway_tidy_unit path result)
     else()
       set(unit "")
     endif()
-  elseif(path MATCHES "/stream_driver|/fake_vulkan")
-    set(unit stream_driver)  # these define the same functions as other fakes
   elseif(path MATCHES "/fake_cuda/")
     set(unit fake_cuda)  # it defines what the others only call
+  elseif(path MATCHES "/stream_driver")
+    set(unit stream_driver)  # and the tracer's fake driver defines the same functions
   elseif(path MATCHES "/(tests|testing)/" AND NOT path MATCHES "/(library|bare)_worker|/reproducer_host")
     set(unit tests)
   elseif(path MATCHES "^(conformance|harness/worker)/")

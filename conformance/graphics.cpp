@@ -1,6 +1,7 @@
 // CUDA beside a graphics client on the same GPU. The client draws off screen: it is no X server.
 
 #include <algorithm>
+#include <list>
 
 #include "conformance/handshake.hpp"
 #include "harness/worker/graphics/semaphore.hpp"
@@ -212,6 +213,75 @@ GUARANTEE(graphics, timeline_vulkan_to_cuda,
           "A stream waits for a frame of Vulkan, at each value of a timeline semaphore.",
           {.clauses = {"EXTSEM-3", "EXTSEM-1"}}) {
   expect_stream_waits_for_frame(SemaphoreKind::timeline);
+}
+
+/// A signal can be early by too little for a gate to show, so this races a reader against the memset. Driver
+/// 580 loses that race only beside a second waiting stream and a timed record, and only on some sets of
+/// streams.
+class MemsetRace {
+ public:
+  explicit MemsetRace(graphics::VulkanClient& client)
+      : aside_(client, SemaphoreKind::timeline),
+        started_(client, SemaphoreKind::timeline),
+        filled_(client, SemaphoreKind::timeline) {}
+
+  /// Returns in how many rounds the reader saw an earlier one's value.
+  unsigned on_new_streams() {
+    const auto& [bystander, filling, reading, holding] = streams_.emplace_back();
+    unsigned stale = 0;
+    for (int left = 50; left > 0 && !is_over(); --left) {
+      const auto value = static_cast<std::uint8_t>(++rounds_);
+      holding.launch(kernels::work_for, bound_, nanoseconds(200us), held_);
+      aside_.signal_in(holding, rounds_);
+      aside_.wait_in(bystander, rounds_);
+      started_.signal_in(holding, rounds_);
+      started_.wait_in(filling, rounds_);
+      CUDA_CHECK(cudaMemsetAsync(words_.data(), value, words_.bytes(), filling));
+      timed_.record(holding);
+      filled_.signal_in(filling, rounds_);
+      filled_.wait_in(reading, rounds_);
+      reading.launch(kernels::copy, words_.data() + words_.size() - 1, seen_);
+      const PointUnderTest point("the streams of a round", patience());
+      for (const Stream* stream : {&holding, &bystander, &filling, &reading}) stream->finish();
+      if (seen_.value() != 0x01010101U * value) ++stale;
+    }
+    return stale;
+  }
+
+  [[nodiscard]] bool is_over() const { return Clock::now() >= end_; }
+  [[nodiscard]] unsigned rounds() const { return rounds_; }
+
+ private:
+  struct Streams {
+    Stream bystander;
+    Stream filling;
+    Stream reading;
+    Stream holding{Stream::with_priority(-2)};
+  };
+
+  std::list<Streams> streams_;  ///< Kept, so that the next set gets other queues of the GPU.
+  SharedSemaphore aside_;
+  SharedSemaphore started_;
+  SharedSemaphore filled_;
+  OnDevice<unsigned> words_{1024};
+  Event timed_ = Event::timed();
+  Flag held_;
+  Flag seen_;
+  kernels::Deadline bound_ = separate_deadline(10s);
+  Clock::time_point end_ = from_now(1500ms);
+  unsigned rounds_ = 0;
+};
+
+GUARANTEE(graphics, signal_follows_memset,
+          "A semaphore is signalled only once a small memset ahead of the signal has ended.",
+          {.clauses = {"EXTSEM-1", "EXTSEM-3"}}) {
+  const auto client = graphics::vulkan_client();
+  MemsetRace race(*client);
+  unsigned stale = 0;
+  while (!race.is_over()) stale += race.on_new_streams();
+  measure("rounds", race.rounds(), "per run");
+  measure("stale_reads", stale, "per run");
+  EXPECT_EQ(stale, 0U) << "a kernel behind the wait ran ahead of the memset";
 }
 
 // There is no binary form, since nothing could rescue its wait.

@@ -34,11 +34,11 @@ headway_tests(SOURCES ${graphics}/tests/graphics_test.cpp NEEDS graphics-worker 
 
 # The real explore.* scenarios, as they are and over the interposer.
 headway_worker_on_fake(explore-worker ${PROJECT_SOURCE_DIR}/conformance/explore.cpp ../../worker/turns/clear_up.cpp
-  ${graphics}/semaphore.cpp ../../worker/explore/tests/fake_vulkan.cpp $<TARGET_OBJECTS:headway_explore>)
+  ${graphics}/semaphore.cpp ${graphics}/tests/graphics_worker.cpp $<TARGET_OBJECTS:headway_explore>)
 headway_worker_on_fake(explore-worker-injected
   $<TARGET_OBJECTS:explore-worker> $<TARGET_OBJECTS:headway_explore> $<TARGET_OBJECTS:headway_interposer>)
-target_link_libraries(explore-worker PRIVATE headway_programs)
-target_link_libraries(explore-worker-injected PRIVATE headway_programs headway_wrapping)
+target_link_libraries(explore-worker PRIVATE headway_clients headway_programs)
+target_link_libraries(explore-worker-injected PRIVATE headway_clients headway_programs headway_wrapping)
 set(manifest ${PROJECT_BINARY_DIR}/tests/explore-suite.json)
 headway_suite(explore-suite MANIFEST ${manifest} PLATFORMS ${PROJECT_SOURCE_DIR}/harness/testing/fake_cuda/platforms
   PROBE fake-probe WORKERS explore-worker)

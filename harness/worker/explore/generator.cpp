@@ -56,6 +56,17 @@ class Generator::Draft {
            (!is_green || traits_of(form).family != Family::graph);
   }
 
+  /// Driver 580 fails graphics.signal_follows_memset, so that too is left to its scenario.
+  [[nodiscard]] bool may_signal(std::uint8_t stream) const {
+    const auto last_work =
+        std::find_if(program_.steps.rbegin(), program_.steps.rend(), [&](const Step& step) {
+          return step.stream == stream && uses_stream(step.form) &&
+                 traits_of(step.form).family != Family::host;
+        });
+    return goes_into(stream, Form::signal_semaphore) &&
+           (last_work == program_.steps.rend() || traits_of(last_work->form).family != Family::memset);
+  }
+
   const Forms& forms_of(Operation operation) {
     return from_.by_operation_[static_cast<std::size_t>(operation)];
   }
@@ -296,7 +307,7 @@ class Generator::Draft {
     if (!goes_into(stream, Form::wait_semaphore)) return false;
     if (signals_.empty() || !is_held(signals_.back()) || dice_.one_in(2)) {
       const auto held = find_stream(true);
-      if (!held || !goes_into(*held, Form::signal_semaphore)) return false;
+      if (!held || !may_signal(*held)) return false;
       add(Operation::semaphore_signal, *held);
     }
     add(Operation::semaphore_wait, stream);
@@ -444,7 +455,7 @@ class Generator::Draft {
       return;
     }
     if (cell.link == Rule::value_wait) add(Operation::value_wait, second);
-    if (cell.link == Rule::semaphore_wait) {
+    if (cell.link == Rule::semaphore_wait && may_signal(first)) {
       add(Operation::semaphore_signal, first);
       add(Operation::semaphore_wait, second);
     }

@@ -101,8 +101,8 @@ TEST_F(Exploring, ShrinksADefectInEachNewerKindOfCallToThatCall) {
 }
 
 TEST_F(Exploring, OnlyProgramsWithASemaphoreNeedVulkan) {
-  environment["FAKE_CLIENT"] = "absent";
-  EXPECT_TRUE(ended(on_fake({"run", "explore.semaphores"}), 77, {"needs a Vulkan driver"}));
+  environment["FAKE_CLIENT"] = "other_gpu";
+  EXPECT_TRUE(ended(on_fake({"run", "explore.semaphores"}), 77, {"Vulkan"}));
   EXPECT_TRUE(ended(on_fake({"explore", "--replay", saved(explore::sample::one_signal())}), 77));
   EXPECT_TRUE(ended(on_fake({"explore", "--replay", saved(explore::sample::one_wait()), "--for", "1"}), 0,
                     {"did not recur"}));

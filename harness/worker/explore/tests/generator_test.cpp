@@ -60,6 +60,18 @@ TEST(Generating, LeavesTheKnownFaultsOfARealDriverToTheirScenarios) {
   }
 }
 
+TEST(Generating, SignalsNoSemaphoreBehindAMemset) {
+  for (const Program& program : generated(mixes::semaphores, every_feature, 1, 100)) {
+    std::bitset<most_streams> ends_with_memset;
+    for (const Step& step : program.steps) {
+      const Family family = traits_of(step.form).family;
+      if (uses_stream(step.form) && family != Family::host)
+        ends_with_memset[step.stream] = family == Family::memset;
+      ASSERT_FALSE(step.form == Form::signal_semaphore && ends_with_memset[step.stream]);
+    }
+  }
+}
+
 TEST(Generating, UsesEveryFormThatTheGpuHasAndNoOther) {
   std::set<Form> used = forms_run_by(generated(mixes::all_calls, every_feature, 1, 500));
   used.merge(forms_run_by(generated(mixes::contexts, every_feature, 1, 100)));
@@ -95,9 +107,11 @@ TEST(Generating, SteersUntilEveryCombinationIsTested) {
     Generator generator(mix, every_feature, 1);
     for (int program = 0; program < programs; ++program) run_ideally(Plan(generator.next(tested)), tested);
   }
-  for (const Cell& cell : all_cells())
+  for (const Cell& cell : all_cells()) {
+    if (cell.link == ordering::Rule::semaphore_wait && cell.earlier == Family::memset) continue;  // see above
     EXPECT_NE(tested.at(cell), 0U) << name_of(cell.link) << ' ' << name_of(cell.earlier) << ' '
                                    << name_of(cell.later);
+  }
 }
 
 TEST(Generating, SoonPutsEveryKindOfNodeJustBehindAHold) {

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "harness/testing/fake_cuda/fake_cuda.hpp"
 #include "harness/tool/run/helpers.hpp"
 
 namespace headway::graphics {
@@ -40,6 +41,13 @@ TEST(GraphicsHazards, PassWhereWorkOverlaps) {
 
 TEST(GraphicsHazards, DoNotCountAFrameThatDrewNothing) {
   expect_ending(beside("blank", "egl_frame_beside_kernel"), Outcome::wrong, "a finished frame has the red 0");
+}
+
+TEST(SignalBehindMemset, IsWrongOnlyWhereWorkLosesItsOrder) {
+  expect_ending(beside("fake", "signal_follows_memset"), Outcome::pass);
+  const Environment unordered{{fake_cuda::later_behaviour_variable, "unordered"},
+                              {fake_cuda::submissions_first_variable, "100"}};
+  expect_ending(beside("fake", "signal_follows_memset", unordered), Outcome::wrong, "ahead of the memset");
 }
 
 class GraphicsClient : public testing::TestWithParam<std::string> {

@@ -1,7 +1,9 @@
-// Takes the place of under_test.cpp, so that the real graphics.* scenarios run on the fake of CUDA.
+// Takes the place of under_test.cpp, so that the real scenarios with a graphics client run on the fake of
+// CUDA.
 
 #include "harness/base/os/os.hpp"
 #include "harness/testing/fake_cuda/fake_cuda.hpp"
+#include "harness/worker/graphics/tests/fake_vulkan.hpp"
 #include "harness/worker/graphics/under_test.hpp"
 #include "harness/worker/scenario/scenario.hpp"
 
@@ -46,6 +48,9 @@ std::unique_ptr<Client> egl_client(DrawCalls calls) {
   return std::make_unique<KernelClient>(!client_is("blank"));
 }
 
-std::unique_ptr<VulkanClient> vulkan_client() { return open_vulkan(suits_test); }
+std::unique_ptr<VulkanClient> vulkan_client() {
+  if (client_is("software") || client_is("other_gpu")) return open_vulkan(suits_test);
+  return std::make_unique<FakeVulkan>();
+}
 
 }  // namespace headway::graphics

@@ -1,14 +1,13 @@
-// Takes the place of graphics/under_test.cpp, so that explore.semaphores runs on the fake of CUDA.
+#pragma once
 
-#include "harness/base/os/os.hpp"
+#include <algorithm>
+
 #include "harness/testing/fake_cuda/fake_cuda.hpp"
-#include "harness/worker/core/tell.hpp"
-#include "harness/worker/graphics/under_test.hpp"
+#include "harness/worker/graphics/client.hpp"
 
 namespace headway::graphics {
-namespace {
 
-/// It has semaphores, and draws nothing.
+/// It shares timeline semaphores with the fake of CUDA, and draws nothing.
 class FakeVulkan final : public VulkanClient {
  public:
   [[nodiscard]] Exported export_semaphore(SemaphoreKind /*kind*/) override {
@@ -32,12 +31,5 @@ class FakeVulkan final : public VulkanClient {
 
   int exported_ = 0;
 };
-
-}  // namespace
-
-std::unique_ptr<VulkanClient> vulkan_client() {
-  if (os::environment_variable("FAKE_CLIENT") == "absent") conclude(Outcome::skip, "needs a Vulkan driver");
-  return std::make_unique<FakeVulkan>();
-}
 
 }  // namespace headway::graphics
