@@ -1,5 +1,6 @@
 #include "harness/worker/explore/generator.hpp"
 
+#include <ranges>
 #include <utility>
 
 #include "harness/worker/explore/step_order.hpp"
@@ -58,13 +59,12 @@ class Generator::Draft {
 
   /// Driver 580 fails graphics.signal_follows_memset, so that too is left to its scenario.
   [[nodiscard]] bool may_signal(std::uint8_t stream) const {
-    const auto last_work =
-        std::find_if(program_.steps.rbegin(), program_.steps.rend(), [&](const Step& step) {
-          return step.stream == stream && uses_stream(step.form) &&
-                 traits_of(step.form).family != Family::host;
-        });
+    const auto latest_first = std::views::reverse(program_.steps);
+    const auto last_work = std::ranges::find_if(latest_first, [&](const Step& step) {
+      return step.stream == stream && uses_stream(step.form) && traits_of(step.form).family != Family::host;
+    });
     return goes_into(stream, Form::signal_semaphore) &&
-           (last_work == program_.steps.rend() || traits_of(last_work->form).family != Family::memset);
+           (last_work == latest_first.end() || traits_of(last_work->form).family != Family::memset);
   }
 
   const Forms& forms_of(Operation operation) {
