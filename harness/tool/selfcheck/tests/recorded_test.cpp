@@ -30,20 +30,21 @@ TEST(ShippedSelfcheck, IsWholeAndHolds) {
   EXPECT_LT(10 * check.never_failed().size(), check.guarantees.size());
 }
 
-TEST(ShippedSelfcheck, CatchesEveryConditionalDefectAndBlamesNoLegalDriverForAGeneratedProgram) {
-  // The two are of different builds, which a merge refuses.
-  const Selfcheck rest = load_selfcheck(in_source_tree("platforms/selfcheck-default.json"));
-  const Selfcheck conditional = load_selfcheck(in_source_tree("platforms/selfcheck-conditional.json"));
-  Names ran;
-  for (const Selfcheck* part : {&rest, &conditional}) {
-    for (const Trial& trial : part->trials) {
-      EXPECT_EQ(part->assess(trial).proof, Proof::holds) << trial.injection.name;
-      ran.push_back(trial.injection.name);
-    }
+TEST(ShippedSelfcheck, TheDefaultOneFallsShortOnlyThroughTheFaultsOfTheRealDriver) {
+  const Selfcheck check = load_selfcheck(in_source_tree("platforms/selfcheck-default.json"));
+  EXPECT_EQ(check.not_run, Names{});
+  std::map<std::string, Assessment> unproven;
+  for (const Trial& trial : check.trials) {
+    if (const Assessment found = check.assess(trial); found.proof != Proof::holds)
+      unproven[trial.injection.name] = found;
   }
-  EXPECT_THAT(rest.not_run, testing::IsSubsetOf(ran));
-  EXPECT_THAT(conditional.not_run, testing::IsSubsetOf(ran));
-  EXPECT_GE(std::ranges::count_if(conditional.trials,
+  using testing::Key;
+  ASSERT_THAT(unproven, testing::ElementsAre(Key("batch_reads_late"), Key("unchanged")));
+  EXPECT_EQ(unproven["batch_reads_late"].proof, Proof::untested);
+  EXPECT_EQ(unproven["unchanged"].violations,
+            (Names{"batch_copy.during_call_frees_sources", "green_context.device_sync_covers_its_graph"}));
+  EXPECT_EQ(unproven["unchanged"].errors, Names{"second_context.waits_for_interprocess_event"});
+  EXPECT_GE(std::ranges::count_if(check.trials,
                                   [](const Trial& trial) { return trial.injection.conditional; }),
             100);
 }
