@@ -1,10 +1,11 @@
 headway_program(headway-scenarios IN libexec/headway
   SOURCES
     allocator.cpp async.cpp barrier.cpp capture.cpp cooperative.cpp copy.cpp counter.cpp default_stream.cpp dependent_launch.cpp
-    environment.cpp error.cpp event.cpp explore.cpp graph.cpp graphics.cpp handshake.cpp hidden_wait.cpp host_function.cpp
+    environment.cpp error.cpp event.cpp explore.cpp graph.cpp handshake.cpp hidden_wait.cpp host_function.cpp
     litmus.cpp loading.cpp mapped_memory.cpp memory_operation.cpp printf.cpp process.cpp progress.cpp queue.cpp scheduling.cpp
     stream.cpp submission.cpp watchdog.cpp
     conditional_node.cpp device_graph.cpp graph_memory.cpp
+    graphics.cpp graphics_semaphore.cpp
     ../harness/worker/turns/clear_up.cpp
     batch_copy.cpp contexts.cpp ipc.cpp ../harness/worker/sides/party.cpp ../harness/worker/sides/side.cpp
   LINK headway_explore headway_graphics headway_kernels_older headway_litmus)

@@ -25,8 +25,8 @@ headway_tests(SOURCES ../../worker/scenario/tests/library_test.cpp NEEDS library
 
 # The real graphics.* scenarios, with this build's clients and with those of a build that has no headers.
 set(graphics ../../worker/graphics)
-headway_worker_on_fake(graphics-worker ${PROJECT_SOURCE_DIR}/conformance/graphics.cpp ${graphics}/semaphore.cpp
-  ${graphics}/tests/graphics_worker.cpp)
+headway_worker_on_fake(graphics-worker ${PROJECT_SOURCE_DIR}/conformance/graphics.cpp
+  ${PROJECT_SOURCE_DIR}/conformance/graphics_semaphore.cpp ${graphics}/semaphore.cpp ${graphics}/tests/graphics_worker.cpp)
 target_link_libraries(graphics-worker PRIVATE headway_clients)
 headway_worker_on_fake(headerless-worker $<TARGET_OBJECTS:graphics-worker> ${graphics}/client.cpp ${graphics}/no_egl.cpp
   ${graphics}/no_vulkan.cpp)

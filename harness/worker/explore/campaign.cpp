@@ -136,15 +136,16 @@ std::string describe_call(const CallFailed& failed) {
 
 class Campaign {
  public:
-  explicit Campaign(const Mix& mix) : contexts_(replay_ ? features_of(*replay_) : contexts_of(mix)) {
+  explicit Campaign(const Mix& mix) : wanted_(replay_ ? features_of(*replay_) : wanted_by(mix)) {
     Features features = features_of_this_gpu();
     features.insert(contexts_.features().begin(), contexts_.features().end());
-    if (replay_ ? features_of(*replay_).contains(Feature::semaphores) : mix.semaphore != 0)
-      features.insert(Feature::semaphores);  // the executor makes them, or skips the scenario
-    for (const Feature feature : replay_ ? features_of(*replay_) : Features()) {
-      if (!features.contains(feature)) conclude(Outcome::skip, fmt::format("needs {}", name_of(feature)));
-    }
-    if (!replay_ && !contexts_of(mix).empty()) {
+    // The executor makes them, or skips the scenario.
+    if (wanted_.contains(Feature::semaphores)) features.insert(Feature::semaphores);
+    if (replay_) {
+      for (const Feature feature : wanted_) {
+        if (!features.contains(feature)) conclude(Outcome::skip, fmt::format("needs {}", name_of(feature)));
+      }
+    } else if (wanted_.contains(Feature::green_contexts) || wanted_.contains(Feature::second_context)) {
       if (contexts_.features().empty()) conclude(Outcome::skip, "needs green contexts or a second context");
       measure("kinds_of_context", static_cast<double>(1 + contexts_.features().size()), "per run");
     }
@@ -191,10 +192,12 @@ class Campaign {
     return path.empty() ? std::nullopt : std::optional(load_failing_program(to_path(path)));
   }
 
-  static Features contexts_of(const Mix& mix) {
+  /// The features that have to be made.
+  static Features wanted_by(const Mix& mix) {
     Features wanted;
     if (mix.green_contexts != 0) wanted.insert(Feature::green_contexts);
     if (mix.second_context != 0) wanted.insert(Feature::second_context);
+    if (mix.semaphore != 0) wanted.insert(Feature::semaphores);
     return wanted;
   }
 
@@ -281,7 +284,8 @@ class Campaign {
   Seconds duration_ = duration();
   Clock::time_point start_ = Clock::now();
   std::optional<Program> replay_ = program_to_replay();
-  Contexts contexts_;
+  Features wanted_;
+  Contexts contexts_{wanted_};
   std::string violated_;
   std::atomic<bool> hung_ = false;
   std::deque<Lane> lanes_;

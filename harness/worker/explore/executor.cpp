@@ -104,7 +104,7 @@ Executor::~Executor() {  // NOLINT(bugprone-exception-escape): given no forms, `
 }
 
 void Executor::release_semaphores() const {
-  if (semaphores_) semaphores_->release_waits(2 * generation_);
+  if (semaphores_) semaphores_->release_waits(signal_value_);
 }
 
 void Executor::drop_handles() {
@@ -153,7 +153,7 @@ void Executor::run(const Instruction& instruction) {
   operands.count = instruction.count;
   contexts_.lend_to(operands);
   if (semaphores_) operands.semaphore = semaphores_->at(instruction.semaphore);
-  operands.generation = generation_;
+  operands.signal_value = signal_value_;
   if (const PieceId piece = instruction.piece; piece != no_piece) {
     operands.job = board_.job(piece, plan_->pieces[piece].context);
     operands.threads = threads_for(operands.job.board.pieces);
@@ -208,7 +208,7 @@ void Executor::make_calls(const Plan& plan, const Script& script) {
   plan_ = &plan;
   script_ = &script;
   looks_taken_ = 0;
-  ++generation_;
+  signal_value_ += signal_step;
   graphs_.resize(std::max(graphs_.size(), script.graphs + 1));
   nodes_.resize(graphs_.size());
   provide(streams_, script.streams, &Instruction::stream);

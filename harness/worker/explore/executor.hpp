@@ -72,7 +72,7 @@ class Executor {
   const Plan* plan_ = nullptr;
   const Script* script_ = nullptr;
   std::size_t looks_taken_ = 0;
-  std::atomic<std::uint64_t> generation_ = 0;
+  std::atomic<std::uint64_t> signal_value_ = 0;
 
   std::mutex mutex_;  ///< For the rest, which the watcher shares.
   const Program* running_ = nullptr;

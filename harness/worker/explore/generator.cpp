@@ -315,7 +315,7 @@ class Generator::Draft {
   }
 
   void link_to_hold(std::uint8_t stream) {
-    if (from_.uses_semaphores_ && chance(mix_.semaphore) && wait_for_semaphore(stream)) return;
+    if (chance(mix_.semaphore) && wait_for_semaphore(stream)) return;
     if (is_held(written_) && dice_.one_in(2)) {
       add(Operation::value_wait, stream);
     } else if (const auto event = held_event()) {
@@ -511,10 +511,8 @@ class Generator::Draft {
 };
 
 Generator::Generator(const Mix& mix, const Features& features, unsigned seed)
-    : mix_(mix),
-      dice_(seed),
-      features_(features),
-      uses_semaphores_(mix.semaphore != 0 && features.contains(Feature::semaphores)) {
+    : mix_(mix), dice_(seed), features_(features) {
+  if (!features.contains(Feature::semaphores)) mix_.semaphore = 0;
   for (const Form form : all_forms()) {
     const Traits& traits = traits_of(form);
     if (traits.feature != Feature::always && !features.contains(traits.feature)) continue;
@@ -527,7 +525,7 @@ Generator::Generator(const Mix& mix, const Features& features, unsigned seed)
   }
   const auto has = [&](Family family) { return !work_[static_cast<std::size_t>(family)].empty(); };
   for (const Cell& cell : all_cells()) {
-    if (has(cell.earlier) && has(cell.later) && (cell.link == Rule::semaphore_wait) == uses_semaphores_)
+    if (has(cell.earlier) && has(cell.later) && (cell.link == Rule::semaphore_wait) == (mix_.semaphore != 0))
       targets_.emplace_back(cell, 0);
   }
 }

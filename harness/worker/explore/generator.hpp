@@ -51,7 +51,6 @@ class Generator {
   Mix mix_;
   Dice dice_;
   Features features_;
-  bool uses_semaphores_;
   Forms streams_;
   Forms events_;
   Forms nodes_;

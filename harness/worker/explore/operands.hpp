@@ -53,7 +53,7 @@ struct Operands {
   CUgreenCtx_st* const* green_contexts = nullptr;
   CUcontext second_context = nullptr;
   CUexternalSemaphore semaphore = nullptr;
-  std::uint64_t generation = 0;  ///< Counts the programs from 1, since a semaphore's value may only rise.
+  std::uint64_t signal_value = 0;  ///< What this program raises its semaphores to.
   unsigned count = 0;
   void* data = nullptr;  ///< For `on_host` and `call_back`.
 

@@ -116,7 +116,7 @@ class Printer {
       return declared("cudaGraphExec_t", fmt::format("executable_{}", instruction.executable + 1));
     if (name == "semaphore")
       return declared("CUexternalSemaphore", fmt::format("semaphore_{}", instruction.semaphore + 1));
-    if (name == "generation") return "(rounds + 1)";
+    if (name == "signal_value") return fmt::format("{} * (rounds + 1)", signal_step);
     if (name == "node") return node_name(instruction, instruction.node);
     if (name == "parents") return parents_of(instruction);
     if (name == "parent_count") return std::to_string(std::popcount(instruction.parents));

@@ -5,6 +5,9 @@
 // A plan as a flat list of forms with their operands. The executor runs this, and a reproducer prints it.
 namespace headway::explore {
 
+/// A semaphore's value may only rise. Each program skips one, so that a signal can pass the awaited value.
+inline constexpr std::uint64_t signal_step = 2;
+
 struct Instruction {
   Form form;
   std::uint8_t thread = 0;
