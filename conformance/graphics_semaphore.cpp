@@ -137,15 +137,20 @@ class MemsetRace {
       filled_.signal_in(filling, rounds_);
       filled_.wait_in(reading, rounds_);
       reading.launch(kernels::copy, words_.data() + words_.size() - 1, seen_);
-      const PointUnderTest point("the streams of a round", patience());
+      if (held_.value() < rounds_) ++races_;
+      const PointUnderTest point("the streams of a round", patience(), Rescue::impossible);
       for (const Stream* stream : {&holding, &bystander, &filling, &reading}) stream->finish();
       if (seen_.value() != 0x01010101U * value) ++stale;
     }
     return stale;
   }
 
-  [[nodiscard]] bool is_over() const { return Clock::now() >= end_; }
+  [[nodiscard]] bool has_raced_enough() const { return races_ >= 100; }
+  /// A loaded host gets longer.
+  [[nodiscard]] bool is_over() const { return since(start_) >= (has_raced_enough() ? 1500ms : 4500ms); }
   [[nodiscard]] unsigned rounds() const { return rounds_; }
+  /// The rounds whose reader was submitted while the memset was still held.
+  [[nodiscard]] unsigned races() const { return races_; }
 
  private:
   struct Streams {
@@ -164,8 +169,9 @@ class MemsetRace {
   Flag held_;
   Flag seen_;
   kernels::Deadline bound_ = separate_deadline(10s);
-  Clock::time_point end_ = from_now(1500ms);
+  Clock::time_point start_ = Clock::now();
   unsigned rounds_ = 0;
+  unsigned races_ = 0;
 };
 
 GUARANTEE(graphics, signal_follows_memset,
@@ -177,7 +183,9 @@ GUARANTEE(graphics, signal_follows_memset,
   while (!race.is_over()) stale += race.on_new_streams();
   measure("rounds", race.rounds(), "per run");
   measure("stale_reads", stale, "per run");
-  EXPECT_EQ(stale, 0U) << "a kernel behind the wait ran ahead of the memset";
+  measure("races", race.races(), "per run");
+  ASSERT_EQ(stale, 0U) << "a kernel behind the wait ran ahead of the memset";
+  assume(race.has_raced_enough(), "too few readers were submitted while the memset was still pending");
 }
 
 // There is no binary form, since nothing could rescue its wait.

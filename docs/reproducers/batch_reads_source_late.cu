@@ -30,6 +30,7 @@ static size_t words_read_late(cudaStream_t stream, size_t words, bool behind_ker
   const size_t bytes = words * sizeof(unsigned);
   CHECK(cudaMalloc(&target, bytes));
   if (behind_kernel) keep_busy<<<1, 1, 0, stream>>>(50'000'000);  // some 30 ms
+  CHECK(cudaGetLastError());
 
   cudaMemcpyAttributes attributes{};
   attributes.srcAccessOrder = cudaMemcpySrcAccessOrderDuringApiCall;

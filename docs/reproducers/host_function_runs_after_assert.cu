@@ -23,6 +23,7 @@ int main() {
   cudaStream_t stream = nullptr;
   if (cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) != cudaSuccess) return 2;
   fail_slowly<<<1, 1, 0, stream>>>();
+  if (cudaGetLastError() != cudaSuccess) return 2;
   const auto function = [](void*) { function_ran = true; };
   const auto callback = [](cudaStream_t, cudaError_t status, void*) { callback_got = status; };
   if (cudaLaunchHostFunc(stream, function, nullptr) != cudaSuccess) return 2;

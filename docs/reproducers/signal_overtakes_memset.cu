@@ -129,6 +129,7 @@ static int count_stale_reads(bool through_event) {
         wait_in(reading, filled);
       }
       copy_byte<<<1, 1, 0, reading>>>(buffer + bytes - 1, seen);
+      CHECK(cudaGetLastError());
       CHECK(cudaDeviceSynchronize());
       stale += *seen != value;
     }

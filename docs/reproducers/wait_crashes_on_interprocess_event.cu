@@ -34,6 +34,7 @@ int main() {
     CUevent event = nullptr;
     CHECK(cuEventCreate(&event, CU_EVENT_DISABLE_TIMING | (interprocess ? CU_EVENT_INTERPROCESS : 0)));
     keep_busy<<<1, 1, 0, recording>>>();
+    CHECK(cudaGetLastError());
     CHECK(cuEventRecord(event, recording));
 
     std::fprintf(stderr, "waiting for %s event: ", interprocess ? "an interprocess" : "an ordinary");

@@ -1,8 +1,8 @@
 #include "harness/worker/explore/generator.hpp"
 
-#include <ranges>
 #include <utility>
 
+#include "harness/worker/explore/small_writes.hpp"
 #include "harness/worker/explore/step_order.hpp"
 
 namespace headway::explore {
@@ -57,14 +57,10 @@ class Generator::Draft {
            (!is_green || traits_of(form).family != Family::graph);
   }
 
-  /// Driver 580 fails graphics.signal_follows_memset, so that too is left to its scenario.
   [[nodiscard]] bool may_signal(std::uint8_t stream) const {
-    const auto latest_first = std::views::reverse(program_.steps);
-    const auto last_work = std::ranges::find_if(latest_first, [&](const Step& step) {
-      return step.stream == stream && uses_stream(step.form) && traits_of(step.form).family != Family::host;
-    });
-    return goes_into(stream, Form::signal_semaphore) &&
-           (last_work == latest_first.end() || traits_of(last_work->form).family != Family::memset);
+    const Step signal{.form = Form::signal_semaphore, .thread = thread_, .stream = stream};
+    return goes_into(stream, signal.form) &&
+           !small_writes_.may_be_last(order_.order().ahead_of(order_.call_of(signal)));
   }
 
   const Forms& forms_of(Operation operation) {
@@ -142,6 +138,7 @@ class Generator::Draft {
     if (step.holds || step.form == Form::destroy_stream) known_held_.reset();
     program_.steps.push_back(step);
     const ordering::Nodes nodes = order_.add(step);
+    if (mix_.semaphore != 0) small_writes_.add(step, program_, order_.order());
     if (step.holds) hold_ = nodes.work;
     while (held_.size() < order_.order().size()) {
       const auto node = static_cast<ordering::Node>(held_.size());
@@ -174,17 +171,24 @@ class Generator::Draft {
     return event;
   }
 
-  Size any_size(const Traits& traits) {
+  /// What a piece of work is there for.
+  enum class Role : std::uint8_t { any, hold, ahead_of_signal };
+
+  Size any_size(Form form, Role role = Role::any) {
+    const Traits& traits = traits_of(form);
+    const bool needs_huge = role == Role::ahead_of_signal && SmallWrites::is_write(form);
     std::size_t& used = big_pieces_[static_cast<std::size_t>(traits.to)];
-    if (!traits.has_size() || used == most_big_pieces || chance(550)) return Size::word;
+    if (!traits.has_size() || used == most_big_pieces || (!needs_huge && chance(550))) return Size::word;
     ++used;
+    if (needs_huge) return Size::huge;
     if (chance(700)) return Size::page;
     return chance(850) ? Size::large : Size::huge;
   }
 
   enum class Blocking : std::uint8_t { never, seldom };
 
-  void add_work(Family family, std::uint8_t stream, Blocking blocking, bool holds = false) {
+  void add_work(Family family, std::uint8_t stream, Blocking blocking, Role role = Role::any) {
+    const bool holds = role == Role::hold;
     if (std::ranges::none_of(forms_of(family),
                              [&](Form form) { return uses_stream(form) && goes_into(stream, form); }))
       family = Family::kernel;
@@ -198,7 +202,7 @@ class Generator::Draft {
       return (may_block || !traits.blocks) && goes_into(stream, candidate) &&
              (traits.stream_kind == StreamKind::none || traits.stream_kind == kind_of(stream));
     });
-    add({.form = form, .stream = stream, .size = any_size(traits_of(form)), .holds = holds});
+    add({.form = form, .stream = stream, .size = any_size(form, role), .holds = holds});
   }
 
   Family any_family() {
@@ -268,7 +272,7 @@ class Generator::Draft {
   void start_hold(std::uint8_t stream) {
     const Family family = any_family();
     const bool can_hold = family == Family::allocation || family == Family::graph;
-    add_work(can_hold ? family : Family::kernel, stream, Blocking::never, true);
+    add_work(can_hold ? family : Family::kernel, stream, Blocking::never, Role::hold);
     if (fillers_ < most_fillers / 2 && chance(mix_.full_queue)) {
       // The queue of today's drivers has about a thousand places.
       const auto count = static_cast<std::uint16_t>(1 + dice_.below(dice_.one_in(3) ? 1400 : 200));
@@ -442,14 +446,16 @@ class Generator::Draft {
       aim_at_graph(cell, first, second);
       return;
     }
-    add_work(Family::kernel, first, Blocking::never, true);
+    add_work(Family::kernel, first, Blocking::never, Role::hold);
     if (cell.link == Rule::blocking_copy) {
       const Form form =
           pick(forms_of(cell.earlier), [](Form copy) { return awaits(traits_of(copy).operation); });
-      add({.form = form, .size = any_size(traits_of(form))});
+      add({.form = form, .size = any_size(form)});
       return;
     }
-    if (cell.earlier != Family::kernel || dice_.one_in(2)) add_work(cell.earlier, first, Blocking::never);
+    const Role role = cell.link == Rule::semaphore_wait ? Role::ahead_of_signal : Role::any;
+    if (cell.earlier != Family::kernel || dice_.one_in(2))
+      add_work(cell.earlier, first, Blocking::never, role);
     if (cell.later == Family::host) {
       wait_on_host(cell.link, first);
       return;
@@ -505,6 +511,7 @@ class Generator::Draft {
   std::vector<ordering::Node> recorded_;
   ordering::Node written_ = ordering::no_node;
   std::vector<ordering::Node> signals_;
+  SmallWrites small_writes_;
   std::size_t pieces_ = 0;
   std::size_t fillers_ = 0;
   std::array<std::size_t, 4> big_pieces_{};

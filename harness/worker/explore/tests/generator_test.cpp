@@ -60,16 +60,20 @@ TEST(Generating, LeavesTheKnownFaultsOfARealDriverToTheirScenarios) {
   }
 }
 
-TEST(Generating, SignalsNoSemaphoreBehindAMemset) {
-  for (const Program& program : generated(mixes::semaphores, every_feature, 1, 100)) {
-    std::bitset<most_streams> ends_with_memset;
-    for (const Step& step : program.steps) {
-      const Family family = traits_of(step.form).family;
-      if (uses_stream(step.form) && family != Family::host)
-        ends_with_memset[step.stream] = family == Family::memset;
-      ASSERT_FALSE(step.form == Form::signal_semaphore && ends_with_memset[step.stream]);
+TEST(Generating, LinksNoSmallMemsetOrUploadThroughASemaphore) {
+  std::size_t huge_writes = 0;
+  for (const Program& program : generated(mixes::semaphores, every_feature, 1, 200)) {
+    const Plan plan(program);
+    for (const Link& link : plan.links) {
+      const Piece& earlier = plan.pieces[link.earlier];
+      const Family family = traits_of(earlier.form).family;
+      if (link.rule != ordering::Rule::semaphore_wait) continue;
+      if (family != Family::memset && family != Family::upload) continue;
+      ASSERT_EQ(earlier.size, Size::huge) << name_of(earlier.form);
+      ++huge_writes;
     }
   }
+  EXPECT_GT(huge_writes, 0U);
 }
 
 TEST(Generating, UsesEveryFormThatTheGpuHasAndNoOther) {
@@ -108,7 +112,6 @@ TEST(Generating, SteersUntilEveryCombinationIsTested) {
     for (int program = 0; program < programs; ++program) run_ideally(Plan(generator.next(tested)), tested);
   }
   for (const Cell& cell : all_cells()) {
-    if (cell.link == ordering::Rule::semaphore_wait && cell.earlier == Family::memset) continue;  // see above
     EXPECT_NE(tested.at(cell), 0U) << name_of(cell.link) << ' ' << name_of(cell.earlier) << ' '
                                    << name_of(cell.later);
   }

@@ -50,6 +50,13 @@ TEST(SignalBehindMemset, IsWrongOnlyWhereWorkLosesItsOrder) {
   expect_ending(beside("fake", "signal_follows_memset", unordered), Outcome::wrong, "ahead of the memset");
 }
 
+TEST(SignalBehindMemset, IsInconclusiveWhereTheMemsetEndsBeforeItsReaderIsSubmitted) {
+  const Environment synchronous{{fake_cuda::later_behaviour_variable, "synchronous"},
+                                {fake_cuda::submissions_first_variable, "100"}};
+  expect_ending(beside("fake", "signal_follows_memset", synchronous), Outcome::inconclusive,
+                "too few readers");
+}
+
 class GraphicsClient : public testing::TestWithParam<std::string> {
  protected:
   static std::string turns() { return GetParam() + "_taking_turns"; }
