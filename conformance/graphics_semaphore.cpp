@@ -2,8 +2,9 @@
 // bounded kernel and is issued from there on, signal before wait, so whatever ends that ends them all.
 
 #include <algorithm>
-#include <list>
+#include <span>
 
+#include "harness/base/support/dice.hpp"
 #include "harness/worker/graphics/semaphore.hpp"
 #include "harness/worker/graphics/under_test.hpp"
 #include "harness/worker/scenario/scenario.hpp"
@@ -111,81 +112,122 @@ GUARANTEE(graphics, timeline_vulkan_to_cuda,
   expect_stream_waits_for_frame(SemaphoreKind::timeline);
 }
 
-/// A signal can be early by too little for a gate to show, so this races a reader against the memset. The
-/// second waiting stream and the timed record are what shrinking left of a program that failed on driver 580.
-/// Some sets of streams never show the fault.
-class MemsetRace {
+/// A signal can be early by too little for a gate to show, so this races a reader against a write of one
+/// word.
+class WriteRace {
  public:
-  explicit MemsetRace(graphics::VulkanClient& client)
-      : aside_(client, SemaphoreKind::timeline),
-        started_(client, SemaphoreKind::timeline),
-        filled_(client, SemaphoreKind::timeline) {}
+  /// Enqueues the write of a word whose bytes are all the given one.
+  using Write = std::function<void(unsigned* word, std::uint8_t byte, const Stream&)>;
 
-  /// Returns in how many rounds the reader saw an earlier one's value.
-  unsigned on_new_streams() {
-    const auto& [bystander, filling, reading, holding] = streams_.emplace_back();
-    unsigned stale = 0;
-    for (int left = 50; left > 0 && !is_over(); --left) {
-      const auto value = static_cast<std::uint8_t>(++rounds_);
-      holding.launch(kernels::work_for, bound_, nanoseconds(200us), held_);
-      aside_.signal_in(holding, rounds_);
-      aside_.wait_in(bystander, rounds_);
-      started_.signal_in(holding, rounds_);
-      started_.wait_in(filling, rounds_);
-      CUDA_CHECK(cudaMemsetAsync(words_.data(), value, words_.bytes(), filling));
-      timed_.record(holding);
-      filled_.signal_in(filling, rounds_);
-      filled_.wait_in(reading, rounds_);
-      reading.launch(kernels::copy, words_.data() + words_.size() - 1, seen_);
-      if (held_.value() < rounds_) ++races_;
-      const PointUnderTest point("the streams of a round", patience(), Rescue::impossible);
-      for (const Stream* stream : {&holding, &bystander, &filling, &reading}) stream->finish();
-      if (seen_.value() != 0x01010101U * value) ++stale;
+  WriteRace(graphics::VulkanClient& client, Write write)
+      : write_(std::move(write)),
+        early_(client, SemaphoreKind::timeline),
+        late_(client, SemaphoreKind::timeline),
+        written_(client, SemaphoreKind::timeline) {}
+
+  void expect_no_stale_read() {
+    std::array<const Stream*, pool_size> streams{};
+    std::ranges::transform(pool_, streams.begin(), [](const Stream& stream) { return &stream; });
+    Dice dice(1);
+    // Which streams share a queue of the GPU matters, and a loaded host needs longer.
+    for (const auto start = Clock::now(); since(start) < (races_ >= enough_races ? 750ms : 4500ms);) {
+      if (rounds_ % 8 == 0) dice.shuffle(streams);
+      run_round(holding_[rounds_ / 8 % holding_.size()].stream, *streams[0], *streams[1],
+                std::span(streams).last<bystander_count>());
     }
-    return stale;
+    measure("rounds", rounds_, "per run");
+    measure("races", races_, "per run");
+    measure("stale_reads", stale_reads_, "per run");
+    ASSERT_EQ(stale_reads_, 0U) << "a kernel behind the wait ran ahead of the write";
+    assume(races_ >= enough_races, "too few readers were submitted while the write was still pending");
   }
 
-  [[nodiscard]] bool has_raced_enough() const { return races_ >= 100; }
-  /// A loaded host gets longer.
-  [[nodiscard]] bool is_over() const { return since(start_) >= (has_raced_enough() ? 1500ms : 4500ms); }
-  [[nodiscard]] unsigned rounds() const { return rounds_; }
-  /// The rounds whose reader was submitted while the memset was still held.
-  [[nodiscard]] unsigned races() const { return races_; }
-
  private:
-  struct Streams {
-    Stream bystander;
-    Stream filling;
-    Stream reading;
-    Stream holding{Stream::with_priority(-2)};
+  static constexpr unsigned enough_races = 100;
+  static constexpr std::size_t pool_size = 24;
+  static constexpr std::size_t bystander_count = 5;
+  using Bystanders = std::span<const Stream* const, bystander_count>;
+
+  struct Holding {
+    Stream stream = Stream::with_priority(-2);
   };
 
-  std::list<Streams> streams_;  ///< Kept, so that the next set gets other queues of the GPU.
-  SharedSemaphore aside_;
-  SharedSemaphore started_;
-  SharedSemaphore filled_;
-  OnDevice<unsigned> words_{1024};
+  void run_round(const Stream& holding, const Stream& writing, const Stream& reading, Bystanders bystanders) {
+    const auto byte = static_cast<std::uint8_t>(++rounds_);
+    holding.launch(kernels::work_for, bound_, nanoseconds(200us), held_);
+    release_in_a_burst(holding, bystanders, [&] {
+      writing.wait(blocking_);
+      write_(word_.data(), byte, writing);
+    });
+    written_.signal_in(writing, rounds_);
+    written_.wait_in(reading, rounds_);
+    reading.launch(kernels::copy, word_.data(), seen_);
+    if (held_.value() < rounds_) ++races_;
+
+    const PointUnderTest point("the streams of a round", patience(), Rescue::impossible);
+    for (const Stream* stream : {&holding, &writing, &reading}) stream->finish();
+    for (const Stream* stream : bystanders) stream->finish();
+    if (seen_.value() != 0x01010101U * byte) ++stale_reads_;
+  }
+
+  /// The bystanders keep the GPU busy at the moment of the write. A search chose this order of calls, as the
+  /// one with which driver 580 fails most often.
+  void release_in_a_burst(const Stream& holding, Bystanders bystanders, const std::function<void()>& write) {
+    const auto through_event = [&](const Stream& bystander) {
+      blocking_.record(holding);
+      bystander.wait(blocking_);
+    };
+    const auto through = [&](const SharedSemaphore& semaphore, const Stream& bystander) {
+      semaphore.signal_in(holding, rounds_);
+      semaphore.wait_in(bystander, rounds_);
+    };
+    through(early_, *bystanders[0]);
+    timed_.record(holding);
+    through_event(*bystanders[1]);
+    write();
+    timed_.record(holding);
+    through_event(*bystanders[2]);
+    bystanders[2]->launch(kernels::store, unread_, 1U);
+    through(late_, *bystanders[3]);
+    through_event(*bystanders[4]);
+  }
+
+  Write write_;
+  std::array<Stream, pool_size> pool_;
+  std::array<Holding, 8> holding_;
+  SharedSemaphore early_;
+  SharedSemaphore late_;
+  SharedSemaphore written_;
+  OnDevice<unsigned> word_{1};
   Event timed_ = Event::timed();
+  Event blocking_{cudaEventBlockingSync};
   Flag held_;
   Flag seen_;
+  Flag unread_;
   kernels::Deadline bound_ = separate_deadline(10s);
-  Clock::time_point start_ = Clock::now();
   unsigned rounds_ = 0;
-  unsigned races_ = 0;
+  unsigned races_ = 0;  ///< Rounds whose reader was submitted while the write was still held.
+  unsigned stale_reads_ = 0;
 };
 
 GUARANTEE(graphics, signal_follows_memset,
           "A semaphore is signalled only once a small memset ahead of the signal has ended.",
           {.clauses = {"EXTSEM-1", "EXTSEM-3"}}) {
   const auto client = graphics::vulkan_client();
-  MemsetRace race(*client);
-  unsigned stale = 0;
-  while (!race.is_over()) stale += race.on_new_streams();
-  measure("rounds", race.rounds(), "per run");
-  measure("stale_reads", stale, "per run");
-  measure("races", race.races(), "per run");
-  ASSERT_EQ(stale, 0U) << "a kernel behind the wait ran ahead of the memset";
-  assume(race.has_raced_enough(), "too few readers were submitted while the memset was still pending");
+  WriteRace(*client, [](unsigned* word, std::uint8_t byte, const Stream& stream) {
+    CUDA_CHECK(cudaMemsetAsync(word, byte, sizeof *word, stream));
+  }).expect_no_stale_read();
+}
+
+GUARANTEE(graphics, signal_follows_upload,
+          "A semaphore is signalled only once a small upload ahead of the signal has ended.",
+          {.clauses = {"EXTSEM-1", "EXTSEM-3"}}) {
+  const auto client = graphics::vulkan_client();
+  const Flag source;
+  WriteRace(*client, [&](unsigned* word, std::uint8_t byte, const Stream& stream) {
+    source.set(0x01010101U * byte);
+    CUDA_CHECK(cudaMemcpyAsync(word, source.address(), sizeof *word, cudaMemcpyHostToDevice, stream));
+  }).expect_no_stale_read();
 }
 
 // There is no binary form, since nothing could rescue its wait.

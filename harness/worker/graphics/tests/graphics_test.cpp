@@ -43,17 +43,19 @@ TEST(GraphicsHazards, DoNotCountAFrameThatDrewNothing) {
   expect_ending(beside("blank", "egl_frame_beside_kernel"), Outcome::wrong, "a finished frame has the red 0");
 }
 
-TEST(SignalBehindMemset, IsWrongOnlyWhereWorkLosesItsOrder) {
-  expect_ending(beside("fake", "signal_follows_memset"), Outcome::pass);
-  const Environment unordered{{fake_cuda::later_behaviour_variable, "unordered"},
-                              {fake_cuda::submissions_first_variable, "100"}};
-  expect_ending(beside("fake", "signal_follows_memset", unordered), Outcome::wrong, "ahead of the memset");
+Environment after_start_up(const std::string& behaviour) {
+  return {{fake_cuda::later_behaviour_variable, behaviour}, {fake_cuda::submissions_first_variable, "100"}};
 }
 
-TEST(SignalBehindMemset, IsInconclusiveWhereTheMemsetEndsBeforeItsReaderIsSubmitted) {
-  const Environment synchronous{{fake_cuda::later_behaviour_variable, "synchronous"},
-                                {fake_cuda::submissions_first_variable, "100"}};
-  expect_ending(beside("fake", "signal_follows_memset", synchronous), Outcome::inconclusive,
+TEST(SignalBehindWrite, IsWrongOnlyWhereWorkLosesItsOrder) {
+  for (const char* name : {"signal_follows_memset", "signal_follows_upload"}) {
+    expect_ending(beside("fake", name), Outcome::pass);
+    expect_ending(beside("fake", name, after_start_up("unordered")), Outcome::wrong, "ahead of the write");
+  }
+}
+
+TEST(SignalBehindWrite, IsInconclusiveWhereTheWriteEndsBeforeItsReaderIsSubmitted) {
+  expect_ending(beside("fake", "signal_follows_memset", after_start_up("synchronous")), Outcome::inconclusive,
                 "too few readers");
 }
 

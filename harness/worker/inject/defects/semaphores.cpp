@@ -18,7 +18,7 @@ Handler after_first(Handler handler) {
 DEFECT(semaphore_signal_overtakes, "An external semaphore is signalled ahead of its stream's earlier work.",
        {.clauses = {"EXTSEM-1"},
         .scenarios = {"graphics.binary_cuda_to_vulkan", "graphics.timeline_cuda_to_vulkan",
-                      "graphics.signal_follows_memset"}}) {
+                      "graphics.signal_follows_memset", "graphics.signal_follows_upload"}}) {
   intercept(Operation::semaphore_signal, jump_ahead);
 }
 

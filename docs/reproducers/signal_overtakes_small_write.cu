@@ -1,15 +1,18 @@
 // A stream must signal an external semaphore only once its earlier work has ended (clause EXTSEM-1). This
-// puts a small memset ahead of a signal, and reads its last word in another stream, behind a wait for that
-// signal. It does the same with an event in place of the semaphore, and exits with 1 if a read is stale.
+// puts a memset or an upload of 4 bytes ahead of a signal, and reads that word in another stream, behind a
+// wait for the signal. It does the same with an event in place of the semaphore, and exits with 1 if a read
+// is stale.
 //
-//   nvcc -std=c++17 signal_overtakes_memset.cu -lcuda -lvulkan && ./a.out
+//   nvcc -std=c++17 signal_overtakes_small_write.cu -lcuda -lvulkan && ./a.out
 
 #include <cuda.h>
 #include <vulkan/vulkan_core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <random>
 #include <vector>
 
 #define CHECK(call)                                          \
@@ -87,62 +90,90 @@ static void wait_in(cudaStream_t stream, CUexternalSemaphore semaphore) {
 }
 
 __global__ void linger() {
-  for (const long long start = clock64(); clock64() - start < 200'000;) {  // some 0.1 ms
+  for (const long long start = clock64(); clock64() - start < 400'000;) {  // some 0.2 ms
   }
 }
 
-__global__ void copy_byte(const volatile unsigned char* from, unsigned char* to) { *to = *from; }
+__global__ void copy_word(const volatile unsigned* from, unsigned* to) { *to = *from; }
 
-constexpr int sets_of_streams = 40;
-constexpr int rounds_of_each = 100;
+enum class Write { memset, upload };
+enum class Link { semaphore, event };
 
-static int count_stale_reads(bool through_event) {
-  constexpr size_t bytes = 4096;
-  unsigned char *buffer, *seen;
-  CHECK(cudaMalloc(&buffer, bytes));
-  CHECK(cudaMallocHost(&seen, 1));
-  cudaEvent_t timed, untimed;
+constexpr int rounds_of_each = 2000;
+
+static std::vector<cudaStream_t> streams(24), urgent_streams(8);
+
+static int count_stale_reads(Write write, Link link) {
+  unsigned *word, *pinned;
+  CHECK(cudaMalloc(&word, sizeof *word));
+  CHECK(cudaMemset(word, 0, sizeof *word));
+  CHECK(cudaMallocHost(&pinned, 3 * sizeof *pinned));
+  CHECK(cudaDeviceSynchronize());
+  unsigned &source = pinned[0], &seen = pinned[1], &unread = pinned[2];
+  cudaEvent_t timed, blocking, untimed;
   CHECK(cudaEventCreate(&timed));
+  CHECK(cudaEventCreateWithFlags(&blocking, cudaEventBlockingSync));
   CHECK(cudaEventCreateWithFlags(&untimed, cudaEventDisableTiming));
-  const CUexternalSemaphore aside = make_semaphore(), started = make_semaphore(), filled = make_semaphore();
+  const CUexternalSemaphore early = make_semaphore(), late = make_semaphore(), written = make_semaphore();
 
+  std::mt19937 random;
   int stale = 0;
-  for (int set = 0; set < sets_of_streams; ++set) {  // some sets never show it
-    cudaStream_t bystander, filling, reading, holding;
-    for (cudaStream_t* stream : {&bystander, &filling, &reading})
-      CHECK(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking));
-    CHECK(cudaStreamCreateWithPriority(&holding, cudaStreamNonBlocking, -2));
-    for (int left = rounds_of_each; left > 0; --left) {
-      const auto value = static_cast<unsigned char>(++rounds);
-      linger<<<1, 1, 0, holding>>>();
-      signal_in(holding, aside);
-      wait_in(bystander, aside);
-      signal_in(holding, started);
-      wait_in(filling, started);
-      CHECK(cudaMemsetAsync(buffer, value, bytes, filling));
-      CHECK(cudaEventRecord(timed, holding));
-      if (through_event) {
-        CHECK(cudaEventRecord(untimed, filling));
-        CHECK(cudaStreamWaitEvent(reading, untimed));
-      } else {
-        signal_in(filling, filled);
-        wait_in(reading, filled);
-      }
-      copy_byte<<<1, 1, 0, reading>>>(buffer + bytes - 1, seen);
-      CHECK(cudaGetLastError());
-      CHECK(cudaDeviceSynchronize());
-      stale += *seen != value;
+  for (int round = 0; round < rounds_of_each; ++round) {
+    if (round % 8 == 0) std::shuffle(streams.begin(), streams.end(), random);  // some sets never show it
+    const cudaStream_t holding = urgent_streams[round / 8 % 8], writing = streams[0], reading = streams[1];
+    const cudaStream_t* bystanders = &streams[2];  // they only keep the GPU busy at the moment of the write
+    const auto release = [&](cudaStream_t stream) {
+      CHECK(cudaEventRecord(blocking, holding));
+      CHECK(cudaStreamWaitEvent(stream, blocking));
+    };
+    const auto byte = static_cast<unsigned char>(++rounds);
+    source = 0x01010101U * byte;
+
+    linger<<<1, 1, 0, holding>>>();
+    signal_in(holding, early);
+    wait_in(bystanders[0], early);
+    CHECK(cudaEventRecord(timed, holding));
+    release(bystanders[1]);
+
+    CHECK(cudaStreamWaitEvent(writing, blocking));
+    CHECK(write == Write::memset
+              ? cudaMemsetAsync(word, byte, sizeof *word, writing)
+              : cudaMemcpyAsync(word, &source, sizeof *word, cudaMemcpyHostToDevice, writing));
+
+    CHECK(cudaEventRecord(timed, holding));
+    release(bystanders[2]);
+    copy_word<<<1, 1, 0, bystanders[2]>>>(&source, &unread);
+    signal_in(holding, late);
+    wait_in(bystanders[3], late);
+    release(bystanders[4]);
+
+    if (link == Link::event) {
+      CHECK(cudaEventRecord(untimed, writing));
+      CHECK(cudaStreamWaitEvent(reading, untimed));
+    } else {
+      signal_in(writing, written);
+      wait_in(reading, written);
     }
+    copy_word<<<1, 1, 0, reading>>>(word, &seen);
+    CHECK(cudaGetLastError());
+    CHECK(cudaDeviceSynchronize());
+    stale += seen != source;
   }
-  std::printf("through %s, %d of %d reads were stale\n", through_event ? "an event" : "a semaphore", stale,
-              sets_of_streams * rounds_of_each);
+  std::printf("behind %s and %s, %d of %d reads were stale\n",
+              write == Write::memset ? "a memset" : "an upload",
+              link == Link::event ? "an event" : "a semaphore", stale, rounds_of_each);
   return stale;
 }
 
 int main() {
   CHECK(cudaFree(nullptr));
   start_vulkan();
-  const int through_semaphore = count_stale_reads(false);
-  const int through_event = count_stale_reads(true);
-  return through_semaphore + through_event == 0 ? 0 : 1;
+  for (cudaStream_t& stream : urgent_streams)
+    CHECK(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, -2));
+  for (cudaStream_t& stream : streams) CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  int stale = 0;
+  for (const Write write : {Write::memset, Write::upload}) {
+    for (const Link link : {Link::semaphore, Link::event}) stale += count_stale_reads(write, link);
+  }
+  return stale == 0 ? 0 : 1;
 }
