@@ -8,6 +8,8 @@
 namespace headway::graphics {
 namespace {
 
+using fake_cuda::Behaviour;
+
 Observation beside(const std::string& client, const std::string& scenario, Environment environment = {},
                    const char* worker = GRAPHICS_WORKER_PATH) {
   environment.emplace("FAKE_CLIENT", client);
@@ -43,20 +45,22 @@ TEST(GraphicsHazards, DoNotCountAFrameThatDrewNothing) {
   expect_ending(beside("blank", "egl_frame_beside_kernel"), Outcome::wrong, "a finished frame has the red 0");
 }
 
-Environment after_start_up(const std::string& behaviour) {
-  return {{fake_cuda::later_behaviour_variable, behaviour}, {fake_cuda::submissions_first_variable, "100"}};
+Environment after_start_up(Behaviour behaviour) {
+  return {{fake_cuda::later_behaviour_variable, std::string(name_of(behaviour))},
+          {fake_cuda::submissions_first_variable, "100"}};
 }
 
 TEST(SignalBehindWrite, IsWrongOnlyWhereWorkLosesItsOrder) {
   for (const char* name : {"signal_follows_memset", "signal_follows_upload"}) {
     expect_ending(beside("fake", name), Outcome::pass);
-    expect_ending(beside("fake", name, after_start_up("unordered")), Outcome::wrong, "ahead of the write");
+    expect_ending(beside("fake", name, after_start_up(Behaviour::unordered)), Outcome::wrong,
+                  "ahead of the write");
   }
 }
 
 TEST(SignalBehindWrite, IsInconclusiveWhereTheWriteEndsBeforeItsReaderIsSubmitted) {
-  expect_ending(beside("fake", "signal_follows_memset", after_start_up("synchronous")), Outcome::inconclusive,
-                "too few readers");
+  expect_ending(beside("fake", "signal_follows_memset", after_start_up(Behaviour::synchronous)),
+                Outcome::inconclusive, "too few readers");
 }
 
 class GraphicsClient : public testing::TestWithParam<std::string> {
